@@ -1,0 +1,1 @@
+"""Data-driven multifidelity topology design with latent crossover."""

@@ -1,0 +1,1 @@
+"""The VAE, crossover, selection and the loop. Nothing here knows any mechanics."""

@@ -1,0 +1,1 @@
+"""Outlines, meshes and the model on them; reading and writing their files."""

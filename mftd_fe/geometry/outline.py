@@ -1,0 +1,71 @@
+"""The exact boundary of a plane body: a design space or a part."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.curves import Curve, cross
+
+type Loop = tuple[Curve, ...]
+
+
+def loop_area(loop: Loop) -> float:
+    """The area that a loop encloses: positive if it runs anticlockwise."""
+    area = 0.0
+    for curve in loop:
+        t, weights = curve.quadrature()
+        area += float(weights @ cross(curve.at(t) - loop[0].start, curve.at(t, 1))) / 2
+    return area
+
+
+def loop_points(loop: Loop) -> Floats:
+    """A fine polygon round a loop, without a repeat of its first point."""
+    return np.concatenate([curve.polyline[:-1] for curve in loop])
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """One connected body. Its outer loop comes first, and the material lies to the left of every curve."""
+
+    loops: tuple[Loop, ...]
+
+    @cached_property
+    def curves(self) -> tuple[Curve, ...]:
+        return tuple(curve for loop in self.loops for curve in loop)
+
+    @cached_property
+    def area(self) -> float:
+        return sum(map(loop_area, self.loops))
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        shell, *holes = map(loop_points, self.loops)
+        polygon = shapely.Polygon(shell, holes)
+        shapely.prepare(polygon)
+        return polygon
+
+    @cached_property
+    def extent(self) -> float:
+        """The longer side of the bounding box."""
+        return float(np.ptp(loop_points(self.loops[0]), axis=0).max())
+
+    def split_at(self, points: Floats, tolerance: float) -> "Outline":
+        """The same outline, with curves ending at each of the points that lies on it."""
+
+        def pieces(curve: Curve) -> list[Curve]:
+            low, high = curve.polyline.min(0), curve.polyline.max(0)
+            margin = tolerance + 1e-3 * (high - low).max()
+            cuts, taken = [], [curve.start, curve.end]
+            for point in points[((points > low - margin) & (points < high + margin)).all(1)]:
+                if np.linalg.norm(taken - point, axis=1).min() > tolerance:
+                    t = curve.locate(point)
+                    if np.linalg.norm(curve.at(t) - point) < tolerance:
+                        cuts.append(t)
+                        taken.append(point)
+            return [curve.piece(a, b) for a, b in pairwise([0, *sorted(cuts), 1])] if cuts else [curve]
+
+        return Outline(tuple(tuple(piece for curve in loop for piece in pieces(curve)) for loop in self.loops))

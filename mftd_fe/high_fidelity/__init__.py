@@ -1,0 +1,1 @@
+"""Evaluators that judge a design, boundary refinement, and verification."""

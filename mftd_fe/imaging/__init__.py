@@ -1,0 +1,1 @@
+"""Element fields as images, and back."""

@@ -1,0 +1,1 @@
+"""Density optimisation on the design mesh: the seeds and mutants of a search."""

@@ -1,0 +1,1 @@
+"""The problem file, read into a checked and typed Problem."""

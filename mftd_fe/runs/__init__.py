@@ -1,0 +1,1 @@
+"""Recipes, the workers that carry them out, and the run folder."""
