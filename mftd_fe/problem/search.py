@@ -1,0 +1,59 @@
+"""The `[search]` table of a problem file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+type Count = Annotated[int, Field(ge=0, strict=True)]
+type PositiveCount = Annotated[int, Field(gt=0, strict=True)]
+type Positive = Annotated[float, Field(gt=0, strict=True)]
+type Length = Annotated[float, Field(ge=0, strict=True)]
+type Fraction = Annotated[float, Field(gt=0, lt=1, strict=True)]
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class Search(BaseModel):
+    """What to look for, and how hard. A budget left as None is set by the recipe, from `effort`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    volume: tuple[Fraction, Fraction] = (0.2, 0.5)
+    stress_limit: Positive | None = None
+    min_thickness: Length | None = None
+    ignore_within: Length | None = None
+    mirror: Annotated[tuple[Literal["x", "y"], ...], BeforeValidator(_as_list)] = ()
+
+    recipe: Literal["fitted", "paper"] = "fitted"
+    seed: Count = 0
+    crossover: Literal["simplex", "uniform", "none"] = "simplex"
+    vae: Literal["cheap", "published"] = "cheap"
+
+    effort: Literal["quick", "normal", "thorough"] = "normal"
+    generations: Count | None = None
+    elites: Annotated[int, Field(ge=2, strict=True)] | None = None
+    children: Count | None = None
+    seeds: PositiveCount | None = None
+    mutants: Count | None = None
+    mutate_every: Count | None = None
+    patience: PositiveCount | None = None
+
+    filter_radii: Annotated[tuple[Positive, ...], Field(min_length=1)] | None = None
+    overlap: Literal["fixed", "scaled"] = "fixed"
+
+    @field_validator("volume")
+    @classmethod
+    def _rises(cls, volume: tuple[float, float]) -> tuple[float, float]:
+        if volume[0] > volume[1]:
+            raise ValueError(f"the lower volume fraction comes first: [{volume[1]}, {volume[0]}]")
+        return volume
+
+    @model_validator(mode="after")
+    def _has_one_aim(self) -> Self:
+        if self.stress_limit is not None and "volume" in self.model_fields_set:
+            raise ValueError("give `volume` or `stress_limit`, not both")
+        if self.stress_limit is not None and self.recipe == "paper":
+            raise ValueError("the paper recipe needs `volume`: its voxel stress cannot be held to a `stress_limit`")
+        return self
