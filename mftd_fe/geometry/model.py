@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats, Mask
-from mftd_fe.geometry.curves import Curve
+from mftd_fe.geometry.curves import Curve, Line
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline
 
@@ -29,6 +29,11 @@ class Patch:
     @property
     def length(self) -> float:
         return sum(curve.length for curve in self.curves)
+
+    def reach(self, tolerance: float) -> float:
+        """How far from `geometry`, which is made of chords, a point of the patch may lie."""
+        chords = [curve.length / len(curve.samples) for curve in self.curves if not isinstance(curve, Line)]
+        return 10 * tolerance + 0.01 * max(chords, default=0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,66 @@
+"""Isoparametric Lagrange elements, and their shape functions on a mesh."""
+
+from functools import cache
+
+import basix
+import basix.ufl
+import numpy as np
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.geometry.curves import to_the_right
+from mftd_fe.geometry.mesh import CellType, Mesh
+
+# The reference cell, the degree, and which of a VTK cell's nodes each of basix's is.
+ELEMENTS: dict[CellType, tuple[str, int, list[int]]] = {
+    "triangle": ("triangle", 1, [0, 1, 2]),
+    "quad": ("quadrilateral", 1, [0, 1, 3, 2]),
+    "triangle6": ("triangle", 2, [0, 1, 2, 4, 5, 3]),
+}
+
+
+@cache
+def vector_element(cell_type: CellType) -> basix.ufl._ElementBase:
+    cell, degree, _ = ELEMENTS[cell_type]
+    return basix.ufl.element("Lagrange", cell, degree, shape=(2,))
+
+
+def basix_cells(mesh: Mesh) -> Indices:
+    return mesh.cells[:, ELEMENTS[mesh.cell_type][2]]
+
+
+def reference_nodes(cell_type: CellType) -> Floats:
+    """Where a cell's nodes lie in the reference cell."""
+    return vector_element(cell_type).basix_element.points[np.argsort(ELEMENTS[cell_type][2])]
+
+
+def _tabulate(cell_type: CellType, at: Floats) -> Floats:
+    """Values, then each derivative, by point and node."""
+    return vector_element(cell_type).basix_element.tabulate(1, at)[:, :, np.argsort(ELEMENTS[cell_type][2]), 0]
+
+
+def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
+    """grad N by (cell, point, node, axis), and det J by (cell, point), at points of the reference cell."""
+    local = _tabulate(mesh.cell_type, at)[1:]
+    x, y = mesh.points[:, 0][mesh.cells], mesh.points[:, 1][mesh.cells]
+    a, b, c, d = (coordinate @ derivative.T for coordinate in (x, y) for derivative in local)
+    determinants = a * d - b * c
+    a, b, c, d = ((entry / determinants)[..., None] for entry in (a, b, c, d))
+    return np.stack([d * local[0] - c * local[1], a * local[1] - b * local[0]], axis=-1), determinants
+
+
+def nodal_volumes(mesh: Mesh) -> Floats:
+    """The integral of each shape function over each cell."""
+    at, weights = basix.make_quadrature(vector_element(mesh.cell_type).cell_type, 4)
+    points = np.asarray(at)
+    return (shape_gradients(mesh, points)[1] * weights) @ _tabulate(mesh.cell_type, points)[0]
+
+
+def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:
+    """Gauss points on boundary facets: their places, outward normals and weights, and N by (point of a facet, node)."""
+    interval = basix.create_element(basix.ElementFamily.P, basix.CellType.interval, facets.shape[1] - 1)
+    at, weights = basix.make_quadrature(basix.CellType.interval, 5)
+    values, slopes = interval.tabulate(1, np.asarray(at))[..., 0]
+    tangents = (slopes @ points[facets]).reshape(-1, 2)
+    speeds = np.linalg.norm(tangents, axis=1)
+    normals = to_the_right(tangents)
+    return (values @ points[facets]).reshape(-1, 2), normals, speeds * np.tile(weights, len(facets)), values

@@ -1,0 +1,67 @@
+"""Displacements under the loads, given a way to solve with the supported stiffness matrix. Pins are handled here."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.statics import bearing_forces
+from mftd_fe.physics.conditions import Conditions, Contact
+
+
+def _radial_spread(pin: Contact, node_count: int) -> Floats:
+    """Nodal forces for a unit reaction along each axis, as a cosine pressure that both pushes and pulls."""
+    pressures = pin.normals[:, :, None] * pin.normals[:, None, :] * pin.weights[:, None, None]
+    forces = pressures @ np.linalg.inv(pressures.sum(axis=0))
+    return pin.to_nodes(forces.reshape(-1, 4), node_count).reshape(-1, 2)
+
+
+class Equilibrium:
+    """`solve` applies the inverse of K + conditions.springs to columns.
+
+    A pin holds its bore's centre still, by Lagrange multipliers, and leaves the bore free to turn and to deform.
+    """
+
+    def __init__(self, conditions: Conditions, solve: Callable[[Floats], Floats]) -> None:
+        self._solve, self._pins = solve, conditions.pins
+        if self._pins:
+            size, count = len(conditions.forces), 2 * len(self._pins)
+            anchors = np.zeros((size, count))
+            anchors[[2 * pin.facets[0, 0] + axis for pin in self._pins for axis in range(2)], range(count)] = 1
+            self._spreads = np.hstack([_radial_spread(pin, size // 2) for pin in self._pins])
+            self._border = np.c_[self._spreads, anchors]
+            self._influence = solve(self._border)
+            springs = np.diag(np.repeat([0, 1 / conditions.stiffness], count))
+            self._schur = np.linalg.pinv(self._border.T @ self._influence - springs, rtol=1e-14, hermitian=True)
+
+    def respond(self, forces: Floats) -> Floats:
+        """The linear, symmetric response to columns of forces: what adjoints and derivatives use."""
+        return self._respond(forces)[0] if self._pins else self._solve(forces)
+
+    def settle(self, forces: Floats) -> tuple[Floats, Floats]:
+        """Displacements by (unknown, case), with each pin pushing on one side only; and (pin, axis, case) reactions."""
+        if not self._pins:
+            return self._solve(forces), np.empty((0, 2, forces.shape[1]))
+        displacements, reactions = self._respond(forces)
+        for _ in range(50):
+            earlier = reactions
+            displacements, reactions = self._respond(forces + self._one_sided(reactions))
+            if np.abs(reactions - earlier).max() <= 1e-6 * np.abs(forces).sum(axis=0).max():
+                return displacements, reactions.reshape(len(self._pins), 2, -1)
+        raise Infeasible("the reactions of its pins do not settle")
+
+    def _respond(self, forces: Floats) -> tuple[Floats, Floats]:
+        free = self._solve(forces)
+        multipliers = -self._schur @ (self._border.T @ free)
+        return free + self._influence @ multipliers, multipliers[: 2 * len(self._pins)]
+
+    def _one_sided(self, reactions: Floats) -> Floats:
+        """The self-balanced forces that turn each pin's radial spread into a bearing pressure."""
+        change = -self._spreads @ reactions
+        for pin, by_case in zip(self._pins, reactions.reshape(len(self._pins), 2, -1), strict=True):
+            for case, reaction in enumerate(by_case.T):
+                pushes = bearing_forces(reaction, pin.normals, pin.weights)
+                pushes += np.outer(pin.weights / pin.weights.sum(), reaction - pushes.sum(axis=0))
+                change[:, case] += pin.to_nodes(pushes, len(change) // 2).ravel()
+        return change
