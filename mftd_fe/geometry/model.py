@@ -11,6 +11,7 @@ from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.curves import Curve, Line
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.placement import XY_PLANE, Placement
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,10 @@ class Patch:
         """How far from `geometry`, which is made of chords, a point of the patch may lie."""
         chords = [curve.length / len(curve.samples) for curve in self.curves if not isinstance(curve, Line)]
         return 10 * tolerance + 0.01 * max(chords, default=0)
+
+    def holds(self, points: Floats, tolerance: float) -> Mask:
+        """Which of the points lie on the patch."""
+        return shapely.dwithin(self.geometry, shapely.points(points), self.reach(tolerance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +97,24 @@ class Mirror:
 
 
 @dataclass(frozen=True, eq=False)
+class Region:
+    """A `solid` or `void` of the problem file, or the `pad` kept at a support or load. It may reach past the space."""
+
+    name: str
+    kind: Literal["solid", "void", "pad"]
+    area: shapely.Geometry
+    optional: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     """Everything that an analysis needs. Lengths are in the problem's unit.
 
     `space` is the design space less its void regions, and `mesh` covers it with first-order cells of about `size`,
     with a node wherever a patch's curve ends or its point lies. Volume fractions are shares of `full_area`, which
     includes the void regions. `solid` is all that must stay material: the user's regions, pads under loads and
-    rings round bores. `body_forces` has a force per volume for each case.
+    rings round bores. `body_forces` has a force per volume for each case. `regions` name the parts of `solid`, and
+    the voids. `notes` tell the user what was converted, repaired or chosen on the way from the files.
     """
 
     space: Outline
@@ -116,6 +132,9 @@ class Model:
     min_thickness: float
     mirrors: tuple[Mirror, ...] = ()
     unit: str | None = None
+    placement: Placement = XY_PLANE
+    regions: tuple[Region, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def tolerance(self) -> float:

@@ -1,0 +1,68 @@
+"""What a geometry file holds, whatever its format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.curves import Curve
+from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.placement import XY_PLANE, Placement
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Pieces of an outline, points, an area, and lines that are not on the outline. Any of them may be empty."""
+
+    curves: tuple[Curve, ...] = ()
+    points: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    area: shapely.Geometry = field(default_factory=shapely.Polygon)
+    inner_lines: shapely.Geometry = field(default_factory=shapely.MultiLineString)
+
+    @staticmethod
+    def union(selections: Sequence["Selection"]) -> "Selection":
+        return Selection(
+            tuple(curve for selection in selections for curve in selection.curves),
+            np.unique(np.concatenate([selection.points for selection in selections]), axis=0),
+            shapely.union_all([selection.area for selection in selections]),
+            shapely.union_all([selection.inner_lines for selection in selections]),
+        )
+
+    @property
+    def is_area(self) -> bool:
+        return not (self.curves or len(self.points) or self.area.is_empty)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A physical group, a deck's set or a DXF layer."""
+
+    name: str
+    number: int | None
+    selection: Selection
+
+    @staticmethod
+    def physical(dimension: int, number: int, name: str, selection: Selection) -> "Group":
+        """Gmsh numbers each dimension's groups apart, so one without a name is called after both."""
+        return Group(name or f"{('point', 'curve', 'surface', 'volume')[dimension]} {number}", number, selection)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """One body, in the problem's unit.
+
+    `declared_unit` is the file's own. `thickness` is that of a thin solid. A mesh file gives its `mesh`, or else
+    the `mesh_fault` that keeps it from being a design mesh. `notes` tell what was repaired or left out.
+    """
+
+    outline: Outline
+    groups: tuple[Group, ...] = ()
+    placement: Placement = XY_PLANE
+    declared_unit: str | None = None
+    thickness: float | None = None
+    mesh: Mesh | None = None
+    mesh_fault: str | None = None
+    notes: tuple[str, ...] = ()

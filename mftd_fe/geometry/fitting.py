@@ -1,0 +1,63 @@
+"""The line, arc or spline that some points lie on."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, cross, distances_along, to_the_right
+
+
+def fit_line(points: Floats, tolerance: float) -> Line | None:
+    """The line from the first point to the last, if all lie on it."""
+    chord = points[-1] - points[0]
+    straight = np.abs(cross(points - points[0], chord)).max() < tolerance * np.linalg.norm(chord)
+    return Line(points[0], points[-1]) if straight else None
+
+
+def fit_arc(points: Floats, tolerance: float) -> Arc | None:
+    """The arc from the first point to the last, or the circle if they are the same, if all lie on it."""
+    offsets = points - points[0]
+    squares = (offsets**2).sum(axis=1)
+    closed = np.linalg.norm(offsets[-1]) < tolerance
+    # A circle through the first point has 2 offset . centre = |offset|^2. The last point pins it to a bisector.
+    if closed:
+        centre = np.linalg.lstsq(2 * offsets, squares)[0]
+    else:
+        across = to_the_right(offsets[-1])
+        shift = np.linalg.lstsq((2 * offsets @ across)[:, None], squares - offsets @ offsets[-1])[0]
+        centre = offsets[-1] / 2 + shift * across
+    radius, spokes = float(np.linalg.norm(centre)), offsets - centre
+    turns = turn_between(spokes[:-1], spokes[1:])
+    if np.abs(np.linalg.norm(spokes, axis=1) - radius).max() > tolerance or turns.min() * turns.max() <= 0:
+        return None
+    sweep = np.sign(turns[0]) * 2 * np.pi if closed else turns.sum()
+    return Arc(points[0] + centre, radius, float(np.arctan2(-centre[1], -centre[0])), float(sweep))
+
+
+def turn_between(before: Floats, after: Floats) -> Floats:
+    """The angle from one direction to another, anticlockwise."""
+    return np.arctan2(cross(before, after), (before * after).sum(axis=-1))
+
+
+def fit_curve(at: Callable[[Floats], Floats], tolerance: float) -> Curve:
+    """A line or an arc if the curve `at`, over [0, 1], is one; else a spline through enough of its points."""
+    t = np.linspace(0, 1, 68)
+    points = at(t)
+    if exact := fit_line(points, tolerance) or fit_arc(points, tolerance):
+        return exact
+    if np.linalg.norm(points[-1] - points[0]) < tolerance:
+        points[-1] = points[0]
+    for _ in range(16):
+        spline, along = Spline.through(points), distances_along(points)
+        middles = (t[:-1] + t[1:]) / 2
+        probes = at(middles)
+        before, after = np.linalg.norm(probes - points[:-1], axis=1), np.linalg.norm(points[1:] - probes, axis=1)
+        sites = (along[:-1] + np.diff(along) * before / (before + after)) / along[-1]
+        astray = np.abs(((probes - spline.at(sites)) * spline.normal(sites)).sum(axis=1)) > tolerance
+        if not astray.any():
+            break
+        # Splitting the neighbours too keeps the spacing, and so the curvature, from jumping.
+        split = np.flatnonzero(np.convolve(astray, np.ones(3), "same"))
+        t, points = np.insert(t, split + 1, middles[split]), np.insert(points, split + 1, probes[split], axis=0)
+    return spline

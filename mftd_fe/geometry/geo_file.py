@@ -1,0 +1,73 @@
+"""Gmsh scripts, which can run commands and so are screened first."""
+
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gmsh
+
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.drawing import Drawing
+from mftd_fe.geometry.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.gmsh_model import gmsh_model
+from mftd_fe.problem.schema import Source
+
+STRING = r"\"[^\"]*\"|'[^']*'"
+
+
+def _words(alternatives: str) -> str:
+    # Not \b: Gmsh starts a new word straight after a number.
+    return rf"(?<![A-Za-z_])(?:{alternatives})(?!\w)"
+
+
+UNSAFE = {
+    "runs a command": _words("System|SystemCall|NonBlockingSystemCall|OnelabRun|ExternalProcess|Solver|Plugin"),
+    "writes a file": _words("Save|Print|CreateDir|SetName") + rf"|Printf(?:{STRING}|[^;\"'])*?[)\]]\s*>",
+    "reads another file": _words("Include|Merge|MergeWithBoundingBox|ShapeFromFile|ListFromFile"),
+    "names a file for Gmsh to use": _words(r"\w*FileName|WatchFilePattern"),
+    "makes a command's name from text": _words("StringToName|S2N"),
+    "waits": _words("Sleep|GetValue|GetStringValue"),
+}
+
+
+def read_geo(source: Source, trust: bool) -> Drawing:
+    script = re.sub(
+        rf"({STRING})|//[^\n]*|/\*.*?\*/", _blank, source.file.read_text("utf-8-sig", "replace"), flags=re.S
+    )
+    if re.search(_words("Exit"), re.sub(STRING, "", script)):
+        raise InputError("it says Exit, which would end this program with Gmsh. Remove that line")
+    with gmsh_model(), TemporaryDirectory() as folder:
+        path = source.file
+        if not trust:
+            _screen(script)
+            # Gmsh gets the very text that was screened, with no FILE.opt beside it, and does not mesh yet.
+            path = Path(folder, source.file.name)
+            path.write_text(re.sub(r"\bMesh\s+\d\s*;", " ", script) + "\n", encoding="utf-8")
+        gmsh.logger.start()
+        try:
+            gmsh.open(str(path))
+        except Exception as error:  # Gmsh raises nothing narrower, and only its last error.
+            first = next((line for line in gmsh.logger.get() if line.startswith("Error: ")), str(error))
+            raise InputError(f"Gmsh says {first.removeprefix('Error: ').replace(folder + '/', '')}") from error
+        finally:
+            gmsh.logger.stop()
+        if not gmsh.model.getEntities(2):
+            raise InputError("it defines no surface. Close its curves with Curve Loop and Plane Surface")
+        return gmsh_drawing(source.scale_for(None), source.inside)
+
+
+def _blank(match: re.Match[str]) -> str:
+    """A string as it is, and a comment as white space of as many lines."""
+    return match[1] or " " + "\n" * match[0].count("\n")
+
+
+def _screen(script: str) -> None:
+    # Strings are searched too, so that nothing rests on splitting the text exactly as Gmsh does.
+    found = sorted(
+        (script.count("\n", 0, match.start()) + 1, re.split(r"\W", match[0])[0], deed)
+        for deed, pattern in UNSAFE.items()
+        for match in re.finditer(pattern, script, re.ASCII)
+    )
+    if found:
+        deeds = "; ".join(f"line {line} {deed} ({word})" for line, word, deed in found)
+        raise InputError(f"it was not opened, because {deeds}. Remove that, or pass --trust if you trust the file")

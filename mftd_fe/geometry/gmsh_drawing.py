@@ -1,0 +1,153 @@
+"""The current Gmsh model, as a drawing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import gmsh
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.chaining import bodies, chain, lie_along, one_body
+from mftd_fe.geometry.curves import Curve
+from mftd_fe.geometry.drawing import Drawing, Group, Selection
+from mftd_fe.geometry.fitting import fit_curve
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.placement import NOT_PLANE, Placement, span
+
+ACCURACY = 1e-7
+"""How far a curve may stray from the file's, as a share of the extent."""
+
+GAP = 1e-4
+"""The widest gap between two curves that is closed, as a share of the extent."""
+
+THIN = 0.5
+"""A prism is a plate if its thickness is at most this share of its width."""
+
+
+@dataclass
+class GmshPlane:
+    """Reads the model's entities, times `scale`, in the coordinates of a plane."""
+
+    placement: Placement
+    scale: float
+    extent: float
+    _curves: dict[int, Curve] = field(default_factory=dict)
+
+    def curves(self, tags: Sequence[int]) -> list[Curve]:
+        """Edges that have no length in the plane, such as those through a plate's thickness, are left out."""
+        return [self._curve(tag) for tag in tags if np.ptp(self._at(tag, PROBES), axis=0).max() > self.tolerance]
+
+    def bodies(self, faces: Sequence[int]) -> list[Outline]:
+        return bodies(chain(self.curves(rim(faces)), GAP * self.extent))
+
+    @property
+    def tolerance(self) -> float:
+        return ACCURACY * self.extent
+
+    def _at(self, tag: int, t: Floats) -> Floats:
+        return self.placement.to_plane(self.scale * edge_points(tag, t))
+
+    def _curve(self, tag: int) -> Curve:
+        if tag not in self._curves:
+            self._curves[tag] = fit_curve(lambda t: self._at(tag, t), self.tolerance)
+        return self._curves[tag]
+
+
+PROBES = np.linspace(0, 1, 8)
+
+
+def edge_points(tag: int, t: Floats = PROBES) -> Floats:
+    (start,), (end,) = gmsh.model.getParametrizationBounds(1, tag)
+    return gmsh.model.getValue(1, tag, start + t * (end - start)).reshape(-1, 3)
+
+
+def tags_of(dimension: int) -> list[int]:
+    return [tag for _, tag in gmsh.model.getEntities(dimension)]
+
+
+def rim(entities: Sequence[int], dimension: int = 2) -> list[int]:
+    """What bounds the entities, less what two of them share."""
+    bounds = gmsh.model.getBoundary([(dimension, tag) for tag in entities], combined=False, oriented=False)
+    return [tag for tag, count in Counter(abs(tag) for _, tag in bounds).items() if count % 2]
+
+
+def _points_round(faces: Sequence[int]) -> Floats:
+    return np.concatenate([edge_points(tag) for tag in rim(faces)])
+
+
+def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
+    """The model may hold plane faces, a thin solid, or only the curves of an outline."""
+    faces, thickness = tags_of(2), None
+    if tags_of(3):
+        faces, thickness = _plate()
+    edges = rim(faces) if faces else tags_of(1)
+    if not edges:
+        raise InputError(f"it holds a closed shell. {NOT_PLANE}" if faces else "it holds no face and no curve")
+    points = scale * np.concatenate([edge_points(tag) for tag in edges])
+    plane = GmshPlane(Placement.through(points), scale, float(np.ptp(points, axis=0).max()))
+    found = bodies(chain(plane.curves(edges), GAP * plane.extent))
+    outline = one_body(found, inside)
+
+    groups = tuple(
+        Group.physical(*group, gmsh.model.getPhysicalName(*group), _selection(*group, plane, outline))
+        for group in gmsh.model.getPhysicalGroups()
+    )
+    notes = []
+    unnamed = [face for face in faces if not len(gmsh.model.getPhysicalGroupsForEntity(2, face))]
+    if gmsh.model.getPhysicalGroups(2) and unnamed and thickness is None:
+        notes.append(f"surfaces {unnamed} are in no physical group, and count as design space like the others")
+    return Drawing(outline, groups, plane.placement, thickness=thickness and scale * thickness, notes=tuple(notes))
+
+
+def _plate() -> tuple[list[int], float]:
+    """The faces on the underside of a thin prism, and its thickness."""
+    skin = rim(tags_of(3), 3)
+    normals, points = {}, {}
+    for face in skin:
+        (u0, v0), (u1, v1) = gmsh.model.getParametrizationBounds(2, face)
+        grid = np.stack(np.meshgrid(np.linspace(u0, u1, 6)[1:-1], np.linspace(v0, v1, 6)[1:-1]), axis=-1)
+        normals[face] = gmsh.model.getNormal(face, grid.ravel()).reshape(-1, 3)
+        edges = gmsh.model.getBoundary([(2, face)], combined=False, oriented=False)
+        points[face] = np.concatenate([edge_points(abs(tag)) for _, tag in edges])
+    everywhere = np.concatenate(list(points.values()))
+    thinnest = min((rows[0] for rows in normals.values()), key=lambda normal: np.ptp(everywhere @ normal))
+    placement = Placement.across(thinnest, everywhere[0])
+    heights = everywhere @ placement.normal
+    thickness = float(np.ptp(heights))
+
+    def lies_at(face: int, height: float) -> bool:
+        level = np.allclose(np.abs(normals[face] @ placement.normal), 1, atol=1e-6)
+        return level and np.abs(points[face] @ placement.normal - height).max() < 1e-4 * thickness
+
+    underside = [face for face in skin if lies_at(face, heights.min())]
+    sides = [face for face in skin if face not in underside and not lies_at(face, heights.max())]
+    upright = all(np.abs(normals[face] @ placement.normal).max() < 1e-4 for face in sides)
+    if not (underside and upright and thickness <= THIN * np.ptp(placement.to_plane(everywhere), axis=0).min()):
+        raise InputError(f"it is a solid of {len(skin)} faces that spans {span(everywhere)}. {NOT_PLANE}")
+    return underside, thickness
+
+
+def _selection(dimension: int, number: int, plane: GmshPlane, outline: Outline) -> Selection:
+    tags = list(gmsh.model.getEntitiesForPhysicalGroup(dimension, number))
+    if dimension == 3:
+        dimension, tags = 2, [face for face in rim(tags, 3) if _is_level(face, plane)]
+    parts = [Selection()]
+    for tag in tags:
+        if dimension == 2 and _is_level(tag, plane):
+            parts.append(Selection(area=shapely.union_all([body.polygon for body in plane.bodies([tag])])))
+        elif dimension and (curves := plane.curves([tag] if dimension == 1 else rim([tag]))):
+            on = lie_along(outline.curves, curves, 10 * plane.tolerance)
+            inner = shapely.MultiLineString([] if on else [curve.polyline for curve in curves])
+            parts.append(Selection(tuple(on), inner_lines=inner))
+        else:
+            point = edge_points(tag)[0] if dimension else gmsh.model.getValue(0, tag, [])
+            parts.append(Selection(points=plane.placement.to_plane(plane.scale * point[None])))
+    return Selection.union(parts)
+
+
+def _is_level(face: int, plane: GmshPlane) -> bool:
+    """Whether a face is parallel to the plane, and not the side of a plate."""
+    return bool(np.ptp(plane.scale * _points_round([face]) @ plane.placement.normal) < 1e-5 * plane.extent)

@@ -1,0 +1,41 @@
+"""What the user should know of how their files were taken."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mftd_fe.geometry.bores import bores_in
+from mftd_fe.geometry.design_mesh import FEWEST_CELLS
+from mftd_fe.geometry.drawing import Drawing
+from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.geometry.model import Support
+from mftd_fe.geometry.placement import coordinates
+from mftd_fe.problem.schema import Problem, Source
+
+
+def notes_on_file(source: Source, drawing: Drawing) -> Iterator[str]:
+    declared, placement, extent = drawing.declared_unit, drawing.placement, drawing.outline.extent
+    scale, unit = source.scale_for(declared), source.unit_for(declared)
+    taken = f", and is taken to be in {source.file_unit}" if source.file_unit else ""
+    scaling = "its numbers stand as they are" if scale == 1 else f"its numbers are multiplied by {scale:.9g}"
+    yield f"{source.file.name} declares {declared or 'no unit'}{taken}: {scaling}{f', in {unit}' if unit else ''}"
+    if not np.allclose(placement.axes, np.eye(3)[:2]):
+        x, y = (coordinates(axis, 1) for axis in placement.axes)
+        yield f"the part's x runs along {x} and its y along {y}, from {coordinates(placement.origin, extent)}"
+    elif abs(placement.origin[2]) > 1e-6 * extent:
+        yield f"the part lies at z = {placement.origin[2]:.6g}, and so will its exports"
+    if drawing.thickness:
+        yield f"the file holds a solid {drawing.thickness:.6g} thick, which is taken as a plane part"
+    yield from drawing.notes
+
+
+def notes_on(problem: Problem, drawing: Drawing, mesh: Mesh, supports: Sequence[Support]) -> Iterator[str]:
+    yield from notes_on_file(problem.geometry, drawing)
+    thickness = problem.geometry.thickness
+    if thickness and drawing.thickness and not np.isclose(thickness, drawing.thickness, rtol=1e-4, atol=0):
+        yield f"geometry.thickness is {thickness:g}, and is used in place of the solid's"
+    if len(mesh.cells) < FEWEST_CELLS:
+        yield f"{len(mesh.cells):,} cells are few for a search: lower geometry.size, or leave it out"
+    for support in supports:
+        if support.is_clamp and bores_in(support.patch.curves):
+            yield f'{support.name} clamps a bore as if it were welded. For a pin or a loose bolt, set type = "pin"'

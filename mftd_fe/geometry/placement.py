@@ -1,0 +1,63 @@
+"""Where a plane part lies in space."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import InputError
+
+NOT_PLANE = "3D design is not supported: give a plane face, a plane mesh, or a thin plate of constant thickness"
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """The plane's point (x, y) lies at origin + x axes[0] + y axes[1]. A part's thickness runs along `normal`."""
+
+    origin: Floats = field(default_factory=lambda: np.zeros(3))
+    axes: Floats = field(default_factory=lambda: np.eye(3)[:2])
+
+    @property
+    def normal(self) -> Floats:
+        return np.cross(*self.axes)
+
+    def to_plane(self, points: Floats) -> Floats:
+        return (points - self.origin) @ self.axes.T
+
+    def to_space(self, points: Floats) -> Floats:
+        return self.origin + points @ self.axes
+
+    @staticmethod
+    def across(normal: Floats, point: Floats) -> "Placement":
+        """The plane through a point. Its x and y follow the two axes of space that lie nearest to it, in order."""
+        steepest = int(np.abs(normal).argmax())
+        if np.abs(np.delete(normal, steepest)).max() < 1e-7:
+            normal = np.eye(3)[steepest]
+        first, second = np.delete(np.eye(3), steepest, axis=0)
+        x = first - (first @ normal) * normal
+        x /= np.linalg.norm(x)
+        y = np.cross(normal, x)
+        return Placement((point @ normal) * normal, np.array([x, y * np.sign(y @ second)]))
+
+    @staticmethod
+    def through(points: Floats) -> "Placement":
+        """The plane in which all the points lie."""
+        offsets = points - points[0]
+        spread = offsets - offsets.mean(axis=0)
+        normal = np.linalg.eigh(spread.T @ spread).eigenvectors[:, 0]
+        if np.ptp(offsets @ normal) > 1e-5 * np.ptp(points, axis=0).max():
+            raise InputError(f"it does not lie in one plane: it spans {span(points)}. {NOT_PLANE}")
+        return Placement.across(normal, points[0])
+
+
+XY_PLANE = Placement()
+
+
+def span(points: Floats) -> str:
+    return " x ".join(f"{side:.6g}" for side in np.ptp(points, axis=0))
+
+
+def coordinates(point: Floats, extent: float) -> str:
+    """A point as the problem file takes it, with enough digits to select by."""
+    digits = 6 - int(np.floor(np.log10(extent)))
+    return f"[{', '.join(f'{round(float(value), digits) + 0.0:.15g}' for value in point)}]"

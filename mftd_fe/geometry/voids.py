@@ -1,0 +1,3 @@
+def without(space, areas):
+    assert not areas
+    return space

@@ -1,0 +1,72 @@
+"""From a TOML file and `--set` overrides to a Problem."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from mftd_fe.errors import InputError
+from mftd_fe.problem.faults import Faults
+from mftd_fe.problem.messages import explain
+from mftd_fe.problem.schema import Problem
+
+
+class InvalidProblem(InputError):
+    """Keys are at fault. It carries the document, so that its sound parts can still be checked against the geometry."""
+
+    def __init__(self, faults: Faults, document: dict[str, Any]) -> None:
+        super().__init__(faults, document)
+        self.faults, self.document = faults, document
+
+    def __str__(self) -> str:
+        return str(self.faults)
+
+
+def read_problem(path: Path | str, overrides: Sequence[str] = ()) -> Problem:
+    """Each override is KEY=VALUE, as in `load[0].force=[0, -2]`. A value that is not TOML is taken as text."""
+    path = Path(path)
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path.name} is not a problem file in TOML and UTF-8: {error}") from error
+
+    faults = Faults(path.name)
+    for override in overrides:
+        with faults.at(f"--set {override}"):
+            _override(document, override)
+    try:
+        problem = Problem.model_validate(document, context={"folder": path.parent})
+    except ValidationError as error:
+        for key, message in explain(error, document):
+            faults.add(key, message)
+    if faults.lines:
+        raise InvalidProblem(faults, document)
+    problem._name = path.name
+    return problem
+
+
+def _override(document: dict[str, Any], override: str) -> None:
+    key, equals, text = override.partition("=")
+    steps = [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]\s]+", key)]
+    if not equals or not steps:
+        raise InputError("must be KEY=VALUE, as in search.seed=3")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text.strip()
+
+    holder: Any = document
+    for depth, step in enumerate(steps, start=1):
+        if isinstance(holder, list) and step not in range(len(holder)):
+            raise InputError(f"{steps[depth - 2]} is a list: pick an item, from [0] to [{len(holder) - 1}]")
+        if not isinstance(holder, list) and not (isinstance(holder, dict) and isinstance(step, str)):
+            raise InputError(f"the file has no such place: nothing is at {step!r}")
+        if depth == len(steps):
+            holder[step] = value
+        else:
+            holder = holder.setdefault(step, {}) if isinstance(holder, dict) else holder[step]

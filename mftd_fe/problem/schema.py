@@ -1,0 +1,149 @@
+"""The tables of a problem file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
+
+from mftd_fe.problem.search import Search
+from mftd_fe.problem.selectors import Selectors
+from mftd_fe.problem.units import MILLIMETRES, Unit
+from mftd_fe.problem.values import ONE_OR_MORE, Number, Positive, Table, Vector
+
+EVERY_CASE = "*"
+UNNAMED_CASE = "default"
+
+
+class Source(Table):
+    """The keys of `[geometry]` that say how to read its file."""
+
+    file: Path
+    unit: Unit | None = None
+    file_unit: Unit | None = None
+    inside: Vector | None = None
+    layers: Annotated[tuple[str, ...], ONE_OR_MORE] = ()
+
+    @field_validator("file")
+    @classmethod
+    def _from_the_problem_file(cls, file: Path, info: ValidationInfo) -> Path:
+        return (info.context["folder"] / file.expanduser()).resolve() if info.context else file
+
+    def unit_for(self, declared: str | None) -> str | None:
+        """The problem's unit, given the one that the geometry file declares."""
+        return self.unit or ("mm" if declared else self.file_unit)
+
+    def scale_for(self, declared: str | None) -> float:
+        """What takes the numbers in the geometry file to the problem's unit."""
+        meant, wanted = self.file_unit or declared, self.unit_for(declared)
+        return MILLIMETRES[meant] / MILLIMETRES[wanted] if meant and wanted else 1.0
+
+
+class Geometry(Source):
+    size: Positive | None = None
+    thickness: Positive | None = None
+    plane: Literal["stress", "strain"] = "stress"
+
+
+class Material(Table):
+    young: Positive
+    poisson: Annotated[float, Field(gt=-1, lt=0.5, strict=True)]
+    density: Positive | None = None
+
+
+class Support(Table):
+    on: Selectors
+    type: Literal["fixed", "pin", "normal"] = "fixed"
+    fix: Annotated[tuple[Literal["x", "y"], ...], ONE_OR_MORE, Field(min_length=1)] = ("x", "y")
+    optional: bool = False
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if self.type != "fixed" and len(set(self.fix)) < 2:
+            raise ValueError(f'type = "{self.type}" sets the directions itself: leave out `fix`')
+        return self
+
+
+class Load(Table):
+    on: Selectors | None = None
+    force: Vector | None = None
+    at: Vector | None = None
+    moment: Number | None = None
+    traction: Vector | None = None
+    pressure: Number | None = None
+    gravity: Vector | None = None
+    distribution: Literal["uniform", "bearing"] | None = None
+    case: Annotated[str, Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        amounts = [*(self.force or ()), *(self.traction or ()), self.moment, self.pressure]
+        if self.gravity is not None and (self.on is not None or any(amounts)):
+            raise ValueError("`gravity` acts on the whole part: give it a [[load]] of its own, without `on`")
+        if not any([*amounts, *(self.gravity or ())]):
+            raise ValueError("needs a `force`, `moment`, `traction`, `pressure` or `gravity` other than zero")
+        if self.gravity is None and self.on is None:
+            raise ValueError("needs `on`, to say where it acts")
+        if self.force is None and (self.at is not None or self.distribution is not None):
+            raise ValueError("`at` and `distribution` say how a `force` acts, and there is none")
+        return self
+
+
+class Region(Table):
+    on: Selectors
+    depth: Positive | None = None
+
+
+class Solid(Region):
+    optional: bool = False
+
+
+class Limits(Table):
+    min: Number | None = None
+    max: Number | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("needs `min` or `max`")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min {self.min} must not be above max {self.max}")
+        return self
+
+
+def case_names(loads: Sequence[Load]) -> tuple[str, ...]:
+    """The load cases, in the order in which they are first named."""
+    return tuple(dict.fromkeys(load.case for load in loads if load.case and load.case != EVERY_CASE)) or (UNNAMED_CASE,)
+
+
+class Problem(Table):
+    geometry: Geometry
+    material: Material
+    support: Annotated[tuple[Support, ...], ONE_OR_MORE]
+    load: Annotated[tuple[Load, ...], ONE_OR_MORE]
+    solid: Annotated[tuple[Solid, ...], ONE_OR_MORE] = ()
+    void: Annotated[tuple[Region, ...], ONE_OR_MORE] = ()
+    search: Search = Search()
+    constraints: dict[str, Limits] = Field(default_factory=dict)
+
+    _name: str = PrivateAttr("problem")
+
+    @property
+    def name(self) -> str:
+        """The name of the file that it was read from."""
+        return self._name
+
+    @field_validator("support", "load")
+    @classmethod
+    def _has_one(cls, entries: tuple[Table, ...], info: ValidationInfo) -> tuple[Table, ...]:
+        if not entries:
+            raise ValueError(f"needs at least one [[{info.field_name}]]")
+        return entries
+
+    @field_validator("load")
+    @classmethod
+    def _cases_are_clear(cls, loads: tuple[Load, ...]) -> tuple[Load, ...]:
+        unnamed = [f"load[{index}]" for index, load in enumerate(loads) if load.case is None]
+        if unnamed and len(unnamed) < len(loads):
+            raise ValueError(f'some loads name a `case` and {", ".join(unnamed)} does not. Use "*" to join every case')
+        return loads
