@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import gmsh
 import numpy as np
+from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
@@ -29,12 +30,15 @@ class FittedMesh:
     mesh: Mesh
     nodes: tuple[Indices, ...]
     parameters: tuple[Floats, ...]
+    following: csr_array
+    """Puts each mid-side node off the boundary half way between its vertices, and leaves all other nodes be."""
 
     def moved_to(self, curves: Sequence[Curve]) -> "FittedMesh":
         """The same cells, with the boundary nodes at the same parameters of other curves."""
         points = self.mesh.points.copy()
         for curve, nodes, t in zip(curves, self.nodes, self.parameters, strict=True):
             points[nodes] = curve.at(t)
+        points = (self.following @ points.ravel()).reshape(-1, 2)
         return replace(self, mesh=replace(self.mesh, points=points))
 
 
@@ -57,7 +61,7 @@ def fit_mesh(
     ends = [t for loop in loops for _, t in loop]
     nodes = np.split(edges[:, [0, 2]].ravel(), 2 * np.cumsum([len(t) - 1 for t in ends])[:-1])
     parameters = tuple(np.c_[t[:-1], (t[:-1] + t[1:]) / 2].ravel() for t in ends)
-    return FittedMesh(mesh, tuple(nodes), parameters).moved_to(outline.curves)
+    return FittedMesh(mesh, tuple(nodes), parameters, _following(mesh)).moved_to(outline.curves)
 
 
 def _divide(outline: Outline, spacing: Spacing, turn: float) -> list[Floats]:
@@ -70,8 +74,7 @@ def _divide(outline: Outline, spacing: Spacing, turn: float) -> list[Floats]:
         excess = [step / np.minimum(size[:-1], size[1:]) for step, size in zip(steps, wanted, strict=True)]
         if max(row.max() for row in excess) < 1.5:
             break
-        finer = [_subdivide(t, np.clip(np.ceil(row), 1, 200)) for t, row in zip(probes, excess, strict=True)]
-        probes = finer
+        probes = [_subdivide(t, np.clip(np.ceil(row), 1, 200)) for t, row in zip(probes, excess, strict=True)]
     else:
         raise Infeasible("the element sizes asked for are too small")
 
@@ -84,7 +87,7 @@ def _divide(outline: Outline, spacing: Spacing, turn: float) -> list[Floats]:
             )
             for curve, t, size in zip(loop, probes[own], wanted[own], strict=True)
         ]
-        graded = _grade(distances_along(np.concatenate(points[own])), np.concatenate(sizes))
+        graded = grade(distances_along(np.concatenate(points[own])), np.concatenate(sizes))
         rows = np.split(graded, np.cumsum([len(size) for size in sizes])[:-1])
         for t, step, size in zip(probes[own], steps[own], rows, strict=True):
             counts = np.r_[0, np.cumsum(2 * step / (size[:-1] + size[1:]))]
@@ -97,7 +100,7 @@ def _subdivide(t: Floats, parts: Floats) -> Floats:
     return np.interp(np.arange(counts[-1] + 1), counts, t)
 
 
-def _grade(along: Floats, sizes: Floats) -> Floats:
+def grade(along: Floats, sizes: Floats) -> Floats:
     """The largest sizes round a loop that stay below `sizes` and change no faster than GROWTH."""
     slope = GROWTH * np.r_[along - along[-1], along, along + along[-1]]
     thrice = np.tile(sizes, 3)
@@ -157,3 +160,11 @@ def _quadratic(mesh: Mesh) -> Mesh:
     keys, middles = np.unique(mesh.facets.min(axis=1) * count + mesh.facets.max(axis=1), return_inverse=True)
     points = np.r_[mesh.points, (mesh.points[keys // count] + mesh.points[keys % count]) / 2]
     return Mesh(points, np.c_[mesh.cells, count + middles.reshape(-1, 3)], "triangle6")
+
+
+def _following(mesh: Mesh) -> csr_array:
+    sources = np.repeat(np.arange(len(mesh.points))[:, None], 2, axis=1)
+    sources[mesh.facets[:, 2]] = mesh.facets[:, :2]
+    sources[mesh.boundary[:, 2]] = mesh.boundary[:, 2:]
+    columns = (2 * sources[:, None, :] + np.arange(2)[:, None]).ravel()
+    return csr_array((np.full(len(columns), 0.5), columns, 2 * np.arange(mesh.points.size + 1)))

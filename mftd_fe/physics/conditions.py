@@ -66,7 +66,7 @@ def find_contact(patch: Patch, mesh: Mesh, tolerance: float) -> Contact:
     low, high = patch.geometry.bounds[:2], patch.geometry.bounds[2:]
     near = ((ends + reach > low) & (ends - reach < high)).all(axis=(1, 2))
     facets, ends = mesh.boundary[near], ends[near]
-    on = shapely.dwithin(patch.geometry, shapely.points(ends), reach).all(axis=1)
+    on = patch.holds(ends, tolerance).all(axis=1)
     # A chord of the patch counts, but not a facet that cuts across from one of its curves to another.
     sag = reach + np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / 8
     facets = facets[on & shapely.dwithin(patch.geometry, shapely.points(ends.mean(axis=1)), sag)]

@@ -48,11 +48,16 @@ def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
     return np.stack([d * local[0] - c * local[1], a * local[1] - b * local[0]], axis=-1), determinants
 
 
+def quadrature(cell_type: CellType) -> tuple[Floats, Floats, Floats]:
+    """Points and weights in the reference cell, and N by (point, node)."""
+    at, weights = map(np.asarray, basix.make_quadrature(vector_element(cell_type).cell_type, 4))
+    return at, weights, _tabulate(cell_type, at)[0]
+
+
 def nodal_volumes(mesh: Mesh) -> Floats:
     """The integral of each shape function over each cell."""
-    at, weights = basix.make_quadrature(vector_element(mesh.cell_type).cell_type, 4)
-    points = np.asarray(at)
-    return (shape_gradients(mesh, points)[1] * weights) @ _tabulate(mesh.cell_type, points)[0]
+    at, weights, values = quadrature(mesh.cell_type)
+    return (shape_gradients(mesh, at)[1] * weights) @ values
 
 
 def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:

@@ -1,0 +1,93 @@
+"""The ways a shape can change: each control point moves along its edge's normal, and each end along the wall."""
+
+import numpy as np
+from scipy.interpolate import BSpline
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.geometry.curves import Spline
+from mftd_fe.geometry.edges import is_closed, with_controls
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.triangulation import FittedMesh
+
+
+class Motion:
+    """A step has one number for each control point: how far it moves, in grains."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape, wall = shape, shape.wall
+        counts = [len(edge.controls) - 3 * is_closed(edge) for edge in shape.edges]
+        self._first = np.r_[0, np.cumsum(counts)].astype(int)
+        self.size = int(self._first[-1])
+        directions, spans = [], []
+        for edge, count in zip(shape.edges, counts, strict=True):
+            sites = (edge.knots[1:-3] + edge.knots[2:-2] + edge.knots[3:-1])[:count] / 3
+            directions.append(edge.normal(sites % 1 if is_closed(edge) else sites))
+            spans.append((edge.knots[4:] - edge.knots[:-4])[:count] * edge.length / 4)
+        self._directions = wall.grain * np.concatenate(directions)
+        self.spans = np.concatenate(spans) / wall.grain
+        """The length of edge, in grains, that each control point commands."""
+        self.ends = {index: (int(self._first[index]), int(self._first[index + 1]) - 1) for index in shape.stations}
+        """The variables of each open edge's start and end."""
+        for index, stations in shape.stations.items():
+            for variable, station in zip(self.ends[index], stations, strict=True):
+                self._directions[variable] = wall.grain * wall.velocity(station)
+        numbers = {edge: index for index, edge in enumerate(shape.edges)}
+        self.edge_of = np.array([numbers.get(c, -1) if isinstance(c, Spline) else -1 for c in shape.outline.curves])
+        """For each curve of the outline, which edge it is, or -1 on the wall."""
+
+    def apply(self, step: Floats) -> Shape:
+        wall, edges = self.shape.wall, []
+        for index, edge in enumerate(self.shape.edges):
+            own = slice(self._first[index], self._first[index + 1])
+            controls = edge.controls[: own.stop - own.start] + step[own, None] * self._directions[own]
+            if index in self.ends:
+                ends = zip(self.shape.stations[index], self.ends[index], strict=True)
+                controls[[0, -1]] = [wall.point(wall.advance(at, wall.grain * step[variable])) for at, variable in ends]
+            edges.append(with_controls(edge.knots, controls))
+        return Shape(wall, tuple(edges))
+
+    def at(self, edges: Indices, t: Floats, derivative: int = 0) -> Floats:
+        """Points of the edges, or their derivatives."""
+        points = np.empty((len(t), 2))
+        for index in np.unique(edges):
+            points[edges == index] = self.shape.edges[index].at(t[edges == index], derivative)
+        return points
+
+    def rate(self, edges: Indices, t: Floats, vectors: Floats, derivative: int = 0) -> csr_array:
+        """d(vectors . at(edges, t, derivative))/d(step). A row whose edge is -1 is zero."""
+        weights, variables = np.zeros((len(t), 4)), np.zeros((len(t), 4), np.int32)
+        for index in np.unique(edges[edges >= 0]):
+            edge, rows = self.shape.edges[index], edges == index
+            # Four neighbouring controls act at any t, so their number modulo four tells them apart.
+            folded = BSpline.construct_fast(edge.knots, np.eye(4)[np.arange(len(edge.controls)) % 4], 3)
+            controls = np.searchsorted(edge.breaks[1:-1], t[rows], side="right")[:, None] + np.arange(4)
+            weights[rows] = np.take_along_axis(folded(t[rows], derivative), controls % 4, axis=1)
+            variables[rows] = self._first[index] + controls % (self._first[index + 1] - self._first[index])
+        values = weights * (self._directions[variables] * vectors[:, None]).sum(axis=2)
+        return csr_array((values.ravel(), variables.ravel(), 4 * np.arange(len(t) + 1)), (len(t), self.size))
+
+    def velocities(self, fitted: FittedMesh) -> csr_array:
+        """d(node positions)/d(step), if the boundary's nodes keep their parameters and inner vertices stay put."""
+        mesh, outline = fitted.mesh, self.shape.outline
+        nodes, t = np.concatenate(fitted.nodes), np.concatenate(fitted.parameters)
+        edges = np.repeat(self.edge_of, [len(row) for row in fitted.nodes])
+        moving = self.rate(np.repeat(edges, 2), np.repeat(t, 2), np.tile(np.eye(2), (len(t), 1))).tocoo()
+        entries = [(moving.data, 2 * nodes[moving.row // 2] + moving.row % 2, moving.col)]
+
+        first = 0
+        for loop in outline.loops:
+            for place, curve in enumerate(loop):
+                before, own, after = (first + (place + shift) % len(loop) for shift in (-1, 0, 1))
+                at = fitted.parameters[own]
+                # A piece of wall stretches as the edge at either of its ends slides.
+                for neighbour, end, share in ((before, 1, 1 - at), (after, 0, at)):
+                    if self.edge_of[own] < 0 <= self.edge_of[neighbour]:
+                        slide = curve.at(at, 1) * (share * self.shape.wall.grain / curve.length)[:, None]
+                        rows = (2 * fitted.nodes[own][:, None] + np.arange(2)).ravel()
+                        entries.append(
+                            (slide.ravel(), rows, np.full(len(rows), self.ends[self.edge_of[neighbour]][end]))
+                        )
+            first += len(loop)
+        values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+        return fitted.following @ csr_array((values, (rows, columns)), (mesh.points.size, self.size))

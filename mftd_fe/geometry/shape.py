@@ -1,0 +1,103 @@
+"""A part of the design space, described by its free edges. Between them it follows the space's own curves."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.curves import Curve, Spline, distances_along
+from mftd_fe.geometry.edges import fit_edge, is_closed
+from mftd_fe.geometry.outline import Loop, Outline, loop_area, loop_points
+from mftd_fe.geometry.wall import Station, Wall
+
+CLING = 0.04
+"""A boundary within this many grains of the wall follows the wall."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Each edge is a closed spline, or runs from the wall to the wall. The material is on its left."""
+
+    wall: Wall
+    edges: tuple[Spline, ...]
+
+    @cached_property
+    def stations(self) -> dict[int, tuple[Station, Station]]:
+        """Where each open edge leaves the wall, and where it comes back."""
+        return {
+            index: (self.wall.locate(edge.controls[0]), self.wall.locate(edge.controls[-1]))
+            for index, edge in enumerate(self.edges)
+            if not is_closed(edge)
+        }
+
+    @cached_property
+    def successors(self) -> dict[int, int]:
+        """For each open edge, the next one that the boundary reaches along the wall."""
+        ends = self.stations
+        following = {a: min(ends, key=lambda b: self.wall.ahead(ends[a][1], ends[b][0])) for a in ends}
+        if len(set(following.values())) < len(ends) or any(
+            ends[a][1].loop != ends[b][0].loop for a, b in following.items()
+        ):
+            raise Infeasible("its edges cross on the boundary of the design space")
+        return following
+
+    @cached_property
+    def outline(self) -> Outline:
+        loops: list[Loop] = [(edge,) for edge in self.edges if is_closed(edge)]
+        waiting = dict(self.successors)
+        while waiting:
+            index, curves = min(waiting), list[Curve]()
+            while index in waiting:
+                following = waiting.pop(index)
+                curves += [self.edges[index], *self.wall.between(self.stations[index][1], self.stations[following][0])]
+                index = following
+            loops.append(tuple(curves))
+
+        touched = {station.loop for pair in self.stations.values() for station in pair}
+        outer = [loop for loop in loops if loop_area(loop) > 0] or [self.wall.space.loops[0]]
+        if len(outer) > 1:
+            raise Infeasible("it is in several pieces")
+        holes = [loop for loop in loops if loop is not outer[0]]
+        body = Outline((outer[0], *holes)).polygon
+        for number, loop in enumerate(self.wall.space.loops[1:], 1):
+            if number not in touched and shapely.contains_xy(body, *loop[0].start):
+                holes.append(loop)
+        outline = Outline((outer[0], *holes))
+        if not outline.polygon.is_valid:
+            raise Infeasible("its outline crosses itself")
+        return outline
+
+    def refitted(self) -> "Shape":
+        """Nearly the same part, with its knots spread anew, and without what has shrunk to nothing."""
+        return fit_shape(self.wall, [loop_points(loop) for loop in self.outline.loops])
+
+    def to_json(self) -> str:
+        return json.dumps([[edge.knots.tolist(), edge.controls.tolist()] for edge in self.edges])
+
+    @staticmethod
+    def from_json(wall: Wall, text: str) -> "Shape":
+        return Shape(wall, tuple(Spline(np.array(knots), np.array(controls)) for knots, controls in json.loads(text)))
+
+
+def fit_shape(wall: Wall, rings: list[Floats]) -> Shape:
+    """The shape within polygons that lie in the design space and have the material on their left."""
+    grain, edges = wall.grain, []
+    for ring in rings:
+        points = shapely.get_coordinates(shapely.segmentize(shapely.LinearRing(ring), grain / 4))[:-1]
+        free = ~shapely.dwithin(wall.line, shapely.points(points), CLING * grain)
+        if free.all():
+            if abs(shapely.Polygon(points).area) > 1.3 * np.pi * grain**2:
+                edges.append(fit_edge(np.r_[points, points[:1]], grain))
+            continue
+        order = np.roll(np.arange(len(points)), -free.argmin())
+        order = np.r_[order, order[0]]
+        changes = np.flatnonzero(np.diff(free[order]))
+        for first, last in changes.reshape(-1, 2):
+            run = points[order[first : last + 2]]
+            if distances_along(run)[-1] > 1.5 * grain:
+                edges.append(fit_edge(run, grain, np.array([wall.point(wall.locate(end)) for end in run[[0, -1]]])))
+    return Shape(wall, tuple(edges))

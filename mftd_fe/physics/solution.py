@@ -1,0 +1,78 @@
+"""A solid body in equilibrium under each of a model's load cases."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.geometry.model import Model
+from mftd_fe.physics.assembly import Assembler
+from mftd_fe.physics.cholesky import Cholesky
+from mftd_fe.physics.conditions import PENALTY, place_conditions
+from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
+from mftd_fe.physics.equilibrium import Equilibrium
+from mftd_fe.physics.stress import hooke, von_mises
+
+
+class Solution:
+    """`displacements` is by (unknown, case). Stress is taken at the nodes, as the mean of the cells that meet there."""
+
+    def __init__(self, model: Model, mesh: Mesh) -> None:
+        self.model, self.mesh = model, mesh
+        self.shape_gradients, determinants = shape_gradients(mesh, reference_nodes(mesh.cell_type))
+        if determinants.min() <= 0:
+            raise Infeasible("its mesh has a tangled cell")
+        self.conditions = place_conditions(model, mesh)
+        self.assembler = Assembler(mesh, model.material, model.thickness)
+        self.forces = self.conditions.forces
+        if model.body_forces.any():
+            shares = np.bincount(mesh.cells.ravel(), nodal_volumes(mesh).ravel())
+            self.forces = self.forces + np.kron(model.thickness * shares[:, None], model.body_forces.T)
+        factor = Cholesky(self.assembler.stiffness() + self.conditions.springs)
+        self.equilibrium = Equilibrium(self.conditions, factor.solve)
+        self.displacements, self._pin_reactions = self.equilibrium.settle(self.forces)
+        if not np.isfinite(self.displacements).all():
+            raise Infeasible("it does not carry its load")
+
+    @cached_property
+    def averaging(self) -> csr_array:
+        """From a value at each node of each cell to their mean at each node."""
+        nodes = self.mesh.cells.ravel()
+        return csr_array((1 / np.bincount(nodes)[nodes], (nodes, np.arange(len(nodes)))))
+
+    @cached_property
+    def gradients(self) -> Floats:
+        """grad u by (case, cell, node of the cell, component, axis)."""
+        nodal = self.displacements.T.reshape(len(self.model.cases), -1, 2)[:, self.mesh.cells]
+        return nodal.swapaxes(-1, -2)[:, :, None] @ self.shape_gradients
+
+    @cached_property
+    def stress(self) -> Floats:
+        """By (case, node, component)."""
+        return (
+            np.stack([self.averaging @ case.reshape(-1, 4) for case in self.gradients]) @ hooke(self.model.material).T
+        )
+
+    @cached_property
+    def von_mises(self) -> Floats:
+        return von_mises(self.stress)
+
+    @property
+    def compliance(self) -> Floats:
+        return (self.forces * self.displacements).sum(axis=0)
+
+    def reactions(self) -> Floats:
+        """The force of each support on the body, by (support, case, axis)."""
+        conditions, pins = self.conditions, iter(self._pin_reactions)
+        nodal = self.displacements.reshape(-1, 2, len(self.model.cases))
+        return np.array(
+            [
+                next(pins).T
+                if contact in conditions.pins
+                else -PENALTY * conditions.stiffness * (directions @ nodal[contact.nodes]).sum(axis=0).T
+                for contact, directions in zip(conditions.held, conditions.directions, strict=True)
+            ]
+        )
