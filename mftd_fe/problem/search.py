@@ -2,29 +2,24 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
+
+from mftd_fe.problem.values import ONE_OR_MORE, Positive, Table
 
 type Count = Annotated[int, Field(ge=0, strict=True)]
 type PositiveCount = Annotated[int, Field(gt=0, strict=True)]
-type Positive = Annotated[float, Field(gt=0, strict=True)]
 type Length = Annotated[float, Field(ge=0, strict=True)]
 type Fraction = Annotated[float, Field(gt=0, lt=1, strict=True)]
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-class Search(BaseModel):
+class Search(Table):
     """What to look for, and how hard. A budget left as None is set by the recipe, from `effort`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     volume: tuple[Fraction, Fraction] = (0.2, 0.5)
     stress_limit: Positive | None = None
     min_thickness: Length | None = None
     ignore_within: Length | None = None
-    mirror: Annotated[tuple[Literal["x", "y"], ...], BeforeValidator(_as_list)] = ()
+    mirror: Annotated[tuple[Literal["x", "y"], ...], ONE_OR_MORE] = ()
 
     recipe: Literal["fitted", "paper"] = "fitted"
     seed: Count = 0
@@ -40,7 +35,7 @@ class Search(BaseModel):
     mutate_every: Count | None = None
     patience: PositiveCount | None = None
 
-    filter_radii: Annotated[tuple[Positive, ...], Field(min_length=1)] | None = None
+    filter_radii: Annotated[tuple[Positive, ...], ONE_OR_MORE, Field(min_length=1)] | None = None
     overlap: Literal["fixed", "scaled"] = "fixed"
 
     @field_validator("volume")

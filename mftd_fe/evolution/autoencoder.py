@@ -1,0 +1,58 @@
+"""A trained variational autoencoder as plain arrays, so that using it needs no torch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from mftd_fe.arrays import Floats, Indices
+
+LATENT_SIZE = 8
+
+
+@dataclass(frozen=True)
+class Training:
+    """The width of the hidden layers, and the schedule of Adam. Without a `batch`, each step sees every image.
+
+    With `compress`, the encoder takes the images' principal scores, and the decoder gives only the pixels that vary
+    among them, and only one of any that vary alike.
+    """
+
+    width: int
+    epochs: int
+    learning_rate: float
+    compress: bool
+    batch: int | None = None
+    patience: int | None = None
+    divergence_weight: float = 0.5
+
+
+TRAININGS = {
+    "cheap": Training(width=64, epochs=250, learning_rate=0.01, compress=True),
+    "published": Training(width=512, epochs=500, learning_rate=0.001, compress=False, batch=20, patience=50),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Autoencoder:
+    """Images are rows of pixels in [0, 1]. Each network is the weight and bias of a ReLU layer, then of a linear one.
+
+    `outputs` has the decoder's output for each pixel, or -1 where the pixel always has its value in `mean`.
+    """
+
+    mean: Floats
+    encoder: list[Floats]
+    decoder: list[Floats]
+    outputs: Indices
+
+    def encode(self, images: Floats) -> Floats:
+        """The mean of each image's latent distribution."""
+        return _apply(self.encoder, images - self.mean)
+
+    def decode(self, latents: Floats) -> Floats:
+        return np.where(self.outputs < 0, self.mean, expit(_apply(self.decoder, latents))[..., self.outputs])
+
+
+def _apply(network: list[Floats], inputs: Floats) -> Floats:
+    hidden_weight, hidden_bias, weight, bias = network
+    return np.maximum(inputs.astype(np.float32) @ hidden_weight + hidden_bias, 0) @ weight + bias

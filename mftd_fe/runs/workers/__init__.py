@@ -1,0 +1,1 @@
+"""Worker processes that run tasks, on this machine's cores or under MPI ranks."""
