@@ -167,4 +167,4 @@ def _following(mesh: Mesh) -> csr_array:
     sources[mesh.facets[:, 2]] = mesh.facets[:, :2]
     sources[mesh.boundary[:, 2]] = mesh.boundary[:, 2:]
     columns = (2 * sources[:, None, :] + np.arange(2)[:, None]).ravel()
-    return csr_array((np.full(len(columns), 0.5), columns, 2 * np.arange(mesh.points.size + 1)))
+    return csr_array((np.full(len(columns), 0.5), columns, 2 * np.arange(mesh.points.size + 1)), (mesh.points.size,) * 2)
