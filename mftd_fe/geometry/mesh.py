@@ -69,3 +69,6 @@ class Mesh:
     def boundary(self) -> Indices:
         """The nodes of each facet on the boundary, with the material to its left."""
         return np.delete(self.facets, self._twins.ravel(), axis=0)
+
+    def nearest_nodes(self, points: Floats) -> Indices:
+        return np.array([((self.points - point) ** 2).sum(axis=1).argmin() for point in points], int)

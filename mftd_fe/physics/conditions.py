@@ -58,8 +58,8 @@ class Conditions:
 
 def find_contact(patch: Patch, mesh: Mesh, tolerance: float) -> Contact:
     if not patch.curves:
-        distances = [np.linalg.norm(mesh.points - point, axis=1) for point in patch.points]
-        nodes = np.array([row.argmin() for row in distances if row.min() < 10 * tolerance], int)
+        nodes = mesh.nearest_nodes(patch.points)
+        nodes = nodes[patch.holds(mesh.points[nodes], tolerance)]
         return Contact(nodes[:, None], mesh.points[nodes], np.zeros((len(nodes), 2)), np.ones(len(nodes)), np.eye(1))
     reach = patch.reach(tolerance)
     ends = mesh.points[mesh.boundary[:, :2]]
