@@ -1,25 +1,58 @@
 """Sparse Cholesky factorisation by CHOLMOD, through PETSc."""
 
+from typing import Literal
+
 import numpy as np
 from petsc4py import PETSc
 from scipy.sparse import csr_array
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
+
+PREFIX = "mftd_"
+# Plane meshes give many tiny supernodes, which cost more in calls to BLAS than merging them costs in zeros.
+OPTIONS = {"mat_cholmod_nrelax": "8,32,64", "mat_cholmod_zrelax": "0.8,0.1,0.05"}
+
+
+def _wrap(matrix: csr_array) -> PETSc.Mat:
+    """A PETSc matrix that shares the values."""
+    matrix.sort_indices()
+    arrays = (matrix.indptr.astype(PETSc.IntType), matrix.indices.astype(PETSc.IntType), matrix.data)
+    return PETSc.Mat().createAIJWithArrays(matrix.shape, arrays, comm=PETSc.COMM_SELF)
+
+
+def elimination_order(graph: csr_array, method: Literal["amd", "metisnd"]) -> Indices:
+    """An order of a symmetric graph's vertices that keeps the factor sparse: minimum degree or nested dissection."""
+    return _wrap(graph).getOrdering(method)[0].indices.copy()
 
 
 class Cholesky:
-    """The factor of a symmetric positive definite matrix."""
+    """The factor of a symmetric positive definite matrix, of which only the upper triangle is read.
 
-    def __init__(self, matrix: csr_array) -> None:
-        matrix.sort_indices()
-        arrays = (matrix.indptr.astype(PETSc.IntType), matrix.indices.astype(PETSc.IntType), matrix.data)
-        self._matrix = PETSc.Mat().createAIJWithArrays(matrix.shape, arrays, comm=PETSc.COMM_SELF)
+    With the `external` ordering CHOLMOD chooses the order of elimination; `natural` keeps the matrix's own.
+    """
+
+    def __init__(self, matrix: csr_array, ordering: Literal["external", "natural"] = "external") -> None:
+        self._matrix, self._values = _wrap(matrix), matrix.data
         self._matrix.setOption(PETSc.Mat.Option.SPD, True)
+        options = PETSc.Options(PREFIX)
+        for name, value in OPTIONS.items():
+            options[name] = value
         self._solver = PETSc.PC().create(PETSc.COMM_SELF)
+        self._solver.setOptionsPrefix(PREFIX)
         self._solver.setType("cholesky")
         self._solver.setFactorSolverType("cholmod")
+        self._solver.setFactorOrdering(ordering)
         self._solver.setOperators(self._matrix)
+        self._factorise()
+
+    def update(self, values: Floats) -> None:
+        """Factorise again, with new values in the same pattern. They overwrite the first matrix's."""
+        self._values[:] = values
+        self._matrix.stateIncrease()
+        self._factorise()
+
+    def _factorise(self) -> None:
         try:
             self._solver.setUp()
         except PETSc.Error as error:

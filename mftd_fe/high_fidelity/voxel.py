@@ -1,0 +1,42 @@
+"""The paper's high-fidelity model: the design in whole cells, with the stress at their centres."""
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.model import Model
+from mftd_fe.high_fidelity.evaluation import Evaluation
+from mftd_fe.physics.body import Body
+from mftd_fe.physics.design_cells import DesignCells
+from mftd_fe.physics.stress import von_mises
+
+
+class VoxelEvaluator:
+    """A cell is material if its density is at least 0.5, or if it lies in a solid region.
+
+    Loose pieces carry nothing but count as volume, so that the search gains by shedding them.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._design = model, DesignCells(model)
+
+    def __call__(self, density: Floats) -> Evaluation:
+        """Raises Infeasible if the design does not carry its load. The compliance is the largest of any case."""
+        model = self._model
+        material = (density >= 0.5) | model.solid_cells
+        body = Body(self._design, self._design.loaded_piece(material))
+        whole = np.ones(len(body.cells))
+        forces = body.forces(whole)
+        displacements, _ = body.equilibrium(whole).settle(forces)
+        if not np.isfinite(displacements).all():
+            raise Infeasible("its displacements are not finite")
+        peaks = von_mises(body.stress(displacements))[self._design.counted[body.cells]].max(axis=0, initial=0)
+        area = float(model.mesh.volumes[material].sum())
+        quantities = {
+            "volume_fraction": area / model.full_area,
+            "peak_stress": float(peaks.max()),
+            "compliance": float((forces * displacements).sum(axis=0).max()),
+        }
+        if model.material.density is not None:
+            quantities["mass"] = area * model.thickness * model.material.density
+        return Evaluation(quantities, model.cases[peaks.argmax()])

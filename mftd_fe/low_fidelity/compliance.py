@@ -1,0 +1,39 @@
+"""The stiffest design of a given volume: the paper's seeds, and with a limit on overlap, its mutants."""
+
+import numpy as np
+
+from mftd_fe.arrays import Floats, Mask
+from mftd_fe.low_fidelity.descent import Stage, descend, ramp
+from mftd_fe.low_fidelity.layout import Layout
+from mftd_fe.low_fidelity.mma import MovingAsymptotes
+from mftd_fe.low_fidelity.overlap import Overlap
+from mftd_fe.low_fidelity.simp import State
+from mftd_fe.low_fidelity.space import DensitySpace
+
+
+def compliance(state: State) -> tuple[float, Floats]:
+    """f . u, summed over the cases, and its gradient by density. It is its own adjoint."""
+    displacements = state.displacements
+    gradient = state.residual_derivative(displacements) + state.work_derivative(displacements)
+    return float((state.forces * displacements).sum()), state.on_mesh(gradient)
+
+
+def minimise_compliance(
+    space: DensitySpace,
+    volume_fraction: float,
+    filter_radius: float,
+    *,
+    overlap: Overlap | None = None,
+    start: Floats | None = None,
+    iterations: int = 50,
+    void: Mask | None = None,
+    sharpness: float = 16.0,
+) -> Floats:
+    """The density after at most `iterations`. The projection rises to `sharpness`; 0 leaves it out."""
+    stages = []
+    for progress in np.linspace(0, 1, iterations):
+        now = ramp(progress, 0.2, 0.85, min(2, sharpness), sharpness) if sharpness else 0
+        stages.append(Stage(compliance, now, 0.3 * 4 / max(now, 4), final=now >= sharpness))
+    limits = [] if overlap is None else [(overlap.weights(space.shares), overlap.bound)]
+    layout = Layout(space, filter_radius, void)
+    return descend(space, layout, volume_fraction, stages, MovingAsymptotes(), start, limits)

@@ -1,0 +1,61 @@
+"""The loop of a density optimisation: analyse, step by MMA, and tighten the problem a little."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.low_fidelity.layout import Layout
+from mftd_fe.low_fidelity.mma import MovingAsymptotes
+from mftd_fe.low_fidelity.pruning import prune
+from mftd_fe.low_fidelity.simp import State
+from mftd_fe.low_fidelity.space import DensitySpace
+
+SETTLED = 3e-4
+"""A design has settled once a step moves less than this share of its material."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One iteration's problem. `objective` gives a positive value, and its gradient by density."""
+
+    objective: Callable[[State], tuple[float, Floats]]
+    sharpness: float
+    move: float
+    final: bool
+
+
+def ramp(progress: float, begin: float, end: float, low: float, high: float) -> float:
+    """Rise geometrically from `low` to `high` as `progress` goes from `begin` to `end`."""
+    return low * (high / low) ** min(max((progress - begin) / (end - begin), 0), 1)
+
+
+def descend(
+    space: DensitySpace,
+    layout: Layout,
+    volume_fraction: float,
+    stages: Sequence[Stage],
+    optimiser: MovingAsymptotes,
+    start: Floats | None = None,
+    limits: Sequence[tuple[Floats, float]] = (),
+) -> Floats:
+    """The density after the last stage. Each of `limits` is (weights, bound), for weights . density <= bound."""
+    if start is None:
+        spare = volume_fraction - space.shares[space.model.solid_cells].sum()
+        start = np.full(len(space.shares), max(spare / max(space.shares[~layout.held].sum(), 1e-9), 0.05))
+    limits = [(space.shares, volume_fraction), *limits]
+    weights, bounds = (np.array(column) / volume_fraction for column in zip(*limits, strict=True))
+    variables, body = layout.variables_of(start), space.whole
+    density, chain = layout.density(variables, stages[0].sharpness)
+    for stage, following in zip(stages, [*stages[1:], stages[-1]], strict=True):
+        body = prune(space, density, body)
+        value, gradient = stage.objective(State(body, density))
+        # The logarithm of the objective is free of units.
+        gradients = np.array([chain(row) for row in (gradient / value, *weights)])
+        variables = optimiser.step(variables, weights @ density - bounds, gradients, stage.move)
+        earlier = density
+        density, chain = layout.density(variables, following.sharpness)
+        if stage.final and weights[0] @ np.abs(density - earlier) < SETTLED:
+            break
+    return density

@@ -1,0 +1,42 @@
+"""The density filter: a mean of the design variables, weighted by volume and by max(0, radius - distance)."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.model import Model
+
+WIDE = 6.5
+"""Beyond this radius, in elements, cells share variables, so that the cost a cell stops growing with the radius."""
+
+
+class DensityFilter:
+    """Distances are taken with the space folded along its mirrors, so the result is symmetric on any mesh."""
+
+    def __init__(self, model: Model, radius: float) -> None:
+        places, self._volumes = model.mesh.centres.copy(), model.mesh.volumes
+        for mirror in model.mirrors:
+            places[:, mirror.axis] = np.abs(places[:, mirror.axis] - mirror.position)
+        # The fine pitch merges only a cell and its mirror image.
+        pitch = radius / 3.5 if radius > WIDE * model.size else min(radius, model.size) / 100
+        # The odd offset keeps the centres of a regular mesh off the bins' edges, where rounding would decide.
+        bins = np.floor((places - places.min(axis=0)) / pitch + 1 / np.pi).astype(np.int64)
+        self._groups = np.unique(np.ravel_multi_index(tuple(bins.T), bins.max(axis=0) + 1), return_inverse=True)[1]
+        self._group_volumes = np.bincount(self._groups, self._volumes)
+        sources = np.column_stack([self.variables_of(coordinate) for coordinate in places.T])
+        near = KDTree(places).sparse_distance_matrix(KDTree(sources), radius * (1 - 1e-9), output_type="ndarray")
+        weights = (radius - near["v"]) * self._group_volumes[near["j"]]
+        weights /= np.bincount(near["i"], weights)[near["i"]]
+        self._weights = csr_array((weights, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
+        self._transposed = self._weights.T.tocsr()
+
+    def variables_of(self, field: Floats) -> Floats:
+        """The mean of a field over the cells of each variable."""
+        return np.bincount(self._groups, self._volumes * field) / self._group_volumes
+
+    def __call__(self, variables: Floats) -> Floats:
+        return self._weights @ variables
+
+    def adjoint(self, gradient: Floats) -> Floats:
+        return self._transposed @ gradient

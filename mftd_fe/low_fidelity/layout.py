@@ -1,0 +1,30 @@
+"""From the optimiser's variables to a physical density: filter, project, and keep the solid and the void."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mftd_fe.arrays import Floats, Mask
+from mftd_fe.low_fidelity.projection import project
+from mftd_fe.low_fidelity.space import DensitySpace
+
+
+class Layout:
+    """The model's solid cells stay solid, even where `void` covers them."""
+
+    def __init__(self, space: DensitySpace, filter_radius: float, void: Mask | None = None) -> None:
+        self._filter, self._solid = space.filter(filter_radius), space.model.solid_cells
+        self.held = self._solid if void is None else self._solid | void
+        self._free = self._filter.variables_of(self.held.astype(float)) < 0.9
+        self._background = self._filter.variables_of(self._solid.astype(float))
+
+    def variables_of(self, density: Floats) -> Floats:
+        return np.clip(self._filter.variables_of(density)[self._free], 0, 1)
+
+    def density(self, variables: Floats, sharpness: float) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The density, and the map from a gradient by density to the gradient by variable."""
+        every = self._background.copy()
+        every[self._free] = variables
+        density, slope = project(self._filter(every), sharpness)
+        density[self.held], slope[self.held] = self._solid[self.held], 0
+        return density, lambda gradient: self._filter.adjoint(slope * gradient)[self._free]

@@ -1,0 +1,24 @@
+"""What all density optimisations of one model share."""
+
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from mftd_fe.geometry.model import Model
+from mftd_fe.low_fidelity.filter import DensityFilter
+from mftd_fe.physics.body import Body
+from mftd_fe.physics.design_cells import DesignCells
+
+
+class DensitySpace:
+    """Build it once: it keeps the element matrices, the analysis of the whole mesh, and `filter(radius)`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.cells = model, DesignCells(model)
+        self.shares = model.mesh.volumes / model.full_area
+        # Bounded, as a search may draw its radii at random.
+        self.filter = lru_cache(maxsize=8)(partial(DensityFilter, model))
+
+    @cached_property
+    def whole(self) -> Body:
+        return Body(self.cells, np.ones(len(self.shares), bool))

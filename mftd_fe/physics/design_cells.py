@@ -1,0 +1,76 @@
+"""What every analysis on the design mesh shares: each cell's matrices, and how the cells join."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from mftd_fe.arrays import Indices, Mask
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.model import Model, Patch
+from mftd_fe.physics.assembly import element_stiffness
+from mftd_fe.physics.conditions import find_contact
+from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
+
+
+def _components(pairs: Indices, count: int) -> Indices:
+    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
+
+
+class DesignCells:
+    def __init__(self, model: Model) -> None:
+        self.model, mesh = model, model.mesh
+        self.stiffness = element_stiffness(mesh, model.material, model.thickness)
+        self.nodal_volumes = model.thickness * nodal_volumes(mesh)
+        centre = reference_nodes(mesh.cell_type).mean(axis=0, keepdims=True)
+        self.centre_gradients = shape_gradients(mesh, centre)[0][:, 0]
+        first, second = mesh.neighbours.T
+        pair, mine, theirs = np.nonzero(mesh.cells[first, :, None] == mesh.cells[second, None, :])
+        self._joints, self._joint_corners = mesh.neighbours[pair], np.c_[mine, theirs]
+        self._loaded = self._touching([load.patch for load in model.loads])
+
+    def _touching(self, patches: list[Patch]) -> Mask:
+        mesh = self.model.mesh
+        nodes = np.zeros(len(mesh.points), bool)
+        for patch in patches:
+            nodes[find_contact(patch, mesh, self.model.tolerance).nodes] = True
+        return nodes[mesh.cells].any(axis=1)
+
+    def _pieces(self, material: Mask) -> Indices:
+        """A label for each cell, equal where facets of `material` join them."""
+        pairs = self.model.mesh.neighbours
+        return _components(pairs[material[pairs[:, 0]] & material[pairs[:, 1]]], len(material))
+
+    @cached_property
+    def _required(self) -> Mask:
+        """The solid cells, less those that serve only an optional support."""
+        solid, supports = self.model.solid_cells, self.model.supports
+        pieces = self._pieces(solid)
+        optional = self._touching([support.patch for support in supports if support.optional])
+        needed = self._loaded | self._touching([support.patch for support in supports if not support.optional])
+        return solid & (np.isin(pieces, pieces[needed]) | ~np.isin(pieces, pieces[optional]))
+
+    @cached_property
+    def counted(self) -> Mask:
+        """The cells whose stress counts: all but those round a point load or support, where it has no bound."""
+        points = shapely.MultiPoint(np.concatenate([patch.points for patch in self.model.patches]))
+        return ~shapely.dwithin(points, shapely.points(self.model.mesh.centres), self.model.ignore_within)
+
+    def loaded_piece(self, material: Mask) -> Mask:
+        """The piece of `material` that the loads act on. Raises Infeasible if it lacks a solid region."""
+        if not material.any():
+            raise Infeasible("it has no material")
+        pieces, anchors = self._pieces(material), material & (self._loaded | self._required)
+        piece = pieces == np.bincount(pieces[anchors if anchors.any() else material]).argmax()
+        if (self._required & ~piece).any():
+            raise Infeasible("its solid regions are not in one body")
+        return piece
+
+    def number_nodes(self, piece: Mask) -> Indices:
+        """Nodes for the cells of `piece`. Cells that meet only at a corner each get a node of their own there."""
+        corners = self.model.mesh.cells.shape[1]
+        inside = piece[self._joints[:, 0]] & piece[self._joints[:, 1]]
+        pairs = corners * (np.cumsum(piece) - 1)[self._joints[inside]] + self._joint_corners[inside]
+        return _components(pairs, corners * int(piece.sum())).reshape(-1, corners)
