@@ -1,0 +1,32 @@
+"""The `mftd` command. Each subcommand imports what it needs when it is called, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from mftd_fe.cli import search
+from mftd_fe.errors import Infeasible, InputError
+
+app = typer.Typer(
+    help="Multifidelity topology design: from a geometry and its loads to a front of light, strong parts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (search.run, search.export):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exit with 0 when done, 2 on bad input, 1 on any other failure, and 130 when interrupted."""
+    # A batch queue's SIGTERM ends a run as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="mftd")
+    except (InputError, Infeasible, OSError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,112 @@
+"""Taking a run from wherever its folder stands to its results."""
+
+import hashlib
+import math
+import shutil
+import time
+from dataclasses import dataclass
+
+from mftd_fe.errors import Infeasible
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Goal
+from mftd_fe.evolution.ledger import FINISHING, Ledger
+from mftd_fe.evolution.loop import Population, first_generation, is_over, next_generation
+from mftd_fe.evolution.selection import front
+from mftd_fe.runs.execution import Execution
+from mftd_fe.runs.folder import Checkpoint, RunFolder
+from mftd_fe.runs.progress import Progress
+from mftd_fe.runs.recipe import ModelRecipe
+from mftd_fe.runs.results import Results, publish, published
+from mftd_fe.runs.tables import write_history
+from mftd_fe.runs.workers.pool import Pool
+
+PUBLISHING_SECONDS = 2.0
+
+
+@dataclass
+class Driver:
+    """The results should be written by the `deadline`, which is by `time.monotonic`."""
+
+    recipe: ModelRecipe
+    folder: RunFolder
+    pool: Pool
+    progress: Progress
+    deadline: float = math.inf
+
+    def run(self) -> Results:
+        checkpoint = self.folder.checkpoint()
+        zero = self.pool.started - max(self.folder.seconds_spent(), checkpoint.seconds[-1] if checkpoint else 0)
+        if checkpoint:
+            self.progress.say(f"Going on from generation {checkpoint.population.generation}")
+            write_history(self.folder.path, checkpoint)
+        return self._finish(self._search(checkpoint, zero), zero)
+
+    def _search(self, checkpoint: Checkpoint | None, zero: float) -> Population:
+        recipe, progress = self.recipe, self.progress
+        population, seconds = (checkpoint.population, checkpoint.seconds) if checkpoint else (None, [])
+        deadline = self.deadline - recipe.finishing_seconds / len(self.pool.workers) - PUBLISHING_SECONDS
+        progress.begin_stage(recipe.generations - population.generation if population else 1)
+        while population is None or not is_over(recipe, population):
+            generation = len(seconds)
+            progress.begin_step(f"Generation {generation}/{recipe.generations}" if population else "Seeding")
+            execute = Execution(self.pool, self.folder.journal("generation", generation), zero, progress, deadline)
+            try:
+                population = (
+                    next_generation(recipe, population, execute) if population else first_generation(recipe, execute)
+                )
+            except Infeasible:
+                if execute.cut_short:
+                    raise TimeoutError("the time ran out before the first design. Give more --minutes") from None
+                raise
+            if execute.cut_short:
+                # Not saved, so that going on later gives what an unbroken run would.
+                progress.say(f"The time ran out in generation {generation}. The same command goes on from there")
+                return population
+            checkpoint = Checkpoint(population, seconds := [*seconds, time.monotonic() - zero])
+            self.folder.save(checkpoint)
+            write_history(self.folder.path, checkpoint)
+            progress.end_step(recipe.best_figures(population.elites))
+            if generation == 0:
+                progress.begin_stage(recipe.generations)
+        if population.generation < recipe.generations:
+            progress.say(f"Converged: the hypervolume has stalled for {recipe.patience} generations")
+        return population
+
+    def _finish(self, population: Population, zero: float) -> Results:
+        recipe, folder = self.recipe, self.folder
+        elites = hashlib.sha256(" ".join(design.id for design in population.elites).encode()).hexdigest()[:16]
+        if (results := published(folder.path)) and results.elites == elites:
+            return results
+        self.progress.begin_stage(1)
+        self.progress.begin_step("Finishing")
+        journal = folder.journal("finishing", elites)
+        folder.drafts.mkdir(parents=True, exist_ok=True)
+        ledger = Ledger(Execution(self.pool, journal, zero, self.progress), recipe.seed, FINISHING)
+        finished = recipe.goal.comparable(recipe.finish(population.elites, ledger.perform))
+        if not (designs := front(finished, recipe.goal)):
+            missed = _missed_limits(finished or population.elites, recipe.goal)
+            raise Infeasible(f"the search found no design to deliver{missed}{ledger.failures}")
+        results = Results(
+            designs=designs,
+            objectives=[objective.name for objective in recipe.goal.objectives],
+            silhouettes=[recipe.silhouette(design).wkb_hex for design in designs],
+            space=recipe.model.space.polygon.wkb_hex,
+            first_front=population.first_front,
+            stages=ledger.stages,
+            seconds=time.monotonic() - zero,
+            elites=elites,
+        )
+        publish(results, folder.drafts, folder.path)
+        folder.forget("finishing")
+        shutil.rmtree(folder.drafts)
+        self.progress.end_step(recipe.best_figures(designs))
+        return results
+
+
+def _missed_limits(designs: list[Design], goal: Goal) -> str:
+    nearest = designs[int(goal.violations(designs).argmin())]
+    return "".join(
+        f"\n  the nearest has {limit.name} = {nearest.quantities[limit.name]:.4g}, outside its limit"
+        for limit in goal.limits
+        if limit.violations([nearest])[0]
+    )

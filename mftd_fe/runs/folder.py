@@ -1,0 +1,110 @@
+"""The run folder: whose it is, who is using it, and its checkpoint."""
+
+import fcntl
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mftd_fe.errors import InputError
+from mftd_fe.evolution.loop import Population
+from mftd_fe.runs import archive
+from mftd_fe.runs.atomic import PARTIAL, replacing
+from mftd_fe.runs.journal import Journal
+
+FORMAT = 1
+MANIFEST, LOCK = "run.json", ".lock"
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """`seconds` is the run's clock at the end of each generation."""
+
+    population: Population
+    seconds: list[float]
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def drafts(self) -> Path:
+        """Where finishing tasks write their files."""
+        return self.path / "checkpoint" / "parts"
+
+    def manifest(self) -> dict[str, Any]:
+        """The format, the problem's resolved settings, and the versions that last ran it."""
+        try:
+            manifest = json.loads((self.path / MANIFEST).read_bytes())
+            version = manifest["mftd_fe_format"]
+        except (FileNotFoundError, NotADirectoryError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{self.path} is not a run folder: it has no {MANIFEST} from mftd") from error
+        if version != FORMAT:
+            raise InputError(f"{self.path} has format {version}, and this version of mftd reads format {FORMAT}")
+        return manifest
+
+    @contextmanager
+    def claimed(self, identity: Mapping[str, object], details: Mapping[str, object]) -> Iterator[None]:
+        """Lock a folder that is new, or that holds a run of the same `identity`. Leave any other as it is."""
+        self._refuse_unless_ours(identity)
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (self.path / LOCK).open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"another run is using {self.path}. Wait for it, or choose another --out") from None
+            # Another run may have come and gone since the first look.
+            self._refuse_unless_ours(identity)
+            with replacing(self.path / MANIFEST) as draft:
+                draft.write_text(json.dumps({"mftd_fe_format": FORMAT, "identity": identity, **details}, indent=2))
+            yield
+
+    def checkpoint(self) -> Checkpoint | None:
+        file = self.path / "checkpoint" / "population.npz"
+        return archive.load(file, [Checkpoint]) if file.exists() else None
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        (self.path / "checkpoint").mkdir(exist_ok=True)
+        archive.save(self.path / "checkpoint" / "population.npz", checkpoint)
+        self.forget("generation")
+
+    def seconds_spent(self) -> float:
+        """The run's clock when it last kept a task."""
+        return max((archive.load(file)["seconds"] for file in self.path.glob("checkpoint/*-*/[0-9]*.npz")), default=0)
+
+    def journal(self, kind: str, name: object) -> Journal:
+        """The kept tasks of one generation, or of one finishing. Those of any other of that kind are dropped."""
+        path = self.path / "checkpoint" / f"{kind}-{name}"
+        self.forget(kind, keep=path)
+        return Journal(path)
+
+    def forget(self, kind: str, keep: Path | None = None) -> None:
+        for path in self.path.glob(f"checkpoint/{kind}-*"):
+            if path != keep:
+                shutil.rmtree(path)
+
+    def _refuse_unless_ours(self, identity: Mapping[str, object]) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. --out needs a folder")
+        names = {path.name for path in self.path.glob("*")} - {LOCK, PARTIAL + MANIFEST}
+        if not names:
+            return
+        if MANIFEST not in names:
+            raise InputError(f"{self.path} holds other files, such as {min(names)}. Give --out a new or empty folder")
+        if changes := _differences(self.manifest()["identity"], json.loads(json.dumps(identity))):
+            listed = "".join(f"\n  {change}" for change in changes[:8])
+            raise InputError(f"{self.path} holds a run of a different problem. Choose another --out{listed}")
+
+
+def _differences(old: object, new: object, key: str = "") -> list[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = {name: f"{key}.{name}" if key else name for name in old | new}
+        return [change for name in keys for change in _differences(old.get(name), new.get(name), keys[name])]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        pairs = enumerate(zip(old, new, strict=True))
+        return [change for index, pair in pairs for change in _differences(*pair, f"{key}[{index}]")]
+    return [] if old == new else [f"{key}: {json.dumps(old)} there, {json.dumps(new)} here"]

@@ -1,0 +1,76 @@
+"""What a run folder keeps of its problem: enough to recognise it, and to run it again from there."""
+
+import hashlib
+import json
+import platform
+import shutil
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mftd_fe.geometry.model import Model
+from mftd_fe.problem.schema import Problem
+from mftd_fe.runs.atomic import replacing
+
+PROBLEM = Path("inputs", "problem.toml")
+PACKAGES = {"mftd-fe", "fenics-dolfinx", "petsc4py", "mpi4py", "gmsh", "torch", "numpy", "scipy", "moocore"}
+
+
+def identity(problem: Problem, model: Model) -> dict[str, Any]:
+    """All that decides a run's course. Where it stops does not, so a run can be extended."""
+    left_out = {"geometry": {"file"}, "search": {"generations", "patience"}}
+    settings = {"search": {}} | problem.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+    points = np.rint(model.mesh.points / model.tolerance)
+    return settings | {
+        "geometry file's digest": _digest(problem.geometry.file.read_bytes()),
+        "design mesh's digest": _digest(np.append(model.mesh.cells, points).astype("<i8").tobytes()),
+    }
+
+
+def details(problem: Problem) -> dict[str, Any]:
+    """The settings with their defaults, and the versions in use."""
+    versions = {each.name: each.version for name in sorted(PACKAGES) for each in metadata.distributions(name=name)}
+    return {
+        "name": problem.name,
+        "settings": _beside_its_geometry(problem),
+        "versions": {"python": platform.python_version(), **versions},
+    }
+
+
+def keep_inputs(problem: Problem, folder: Path) -> None:
+    """Copy the geometry, and write the problem beside it with the overrides applied."""
+    inputs = folder / PROBLEM.parent
+    inputs.mkdir(exist_ok=True)
+    with replacing(inputs / problem.geometry.file.name) as draft:
+        shutil.copyfile(problem.geometry.file, draft)
+    lines = []
+    for name, value in _beside_its_geometry(problem, exclude_defaults=True).items():
+        for table in value if isinstance(value, list) else [value]:
+            lines += [f"[[{name}]]" if isinstance(value, list) else f"[{name}]", *_pairs(table), ""]
+    with replacing(folder / PROBLEM) as draft:
+        draft.write_text("\n".join(lines), encoding="utf-8")
+
+
+def _beside_its_geometry(problem: Problem, **options: Any) -> dict[str, Any]:
+    settings = problem.model_dump(mode="json", **options)
+    settings["geometry"]["file"] = problem.geometry.file.name
+    return settings
+
+
+def _pairs(table: dict[str, Any]) -> list[str]:
+    bare = {key: key if key.isascii() and key.isidentifier() else _toml(key) for key in table}
+    return [f"{bare[key]} = {_toml(value)}" for key, value in table.items() if value is not None]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_pairs(value))} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

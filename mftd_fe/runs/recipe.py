@@ -1,0 +1,59 @@
+"""What the recipes for a mechanical model share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats
+from mftd_fe.evolution.autoencoder import TRAININGS
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Goal, Limit, Objective, values
+from mftd_fe.evolution.recipe import Recipe
+from mftd_fe.evolution.selection import front
+from mftd_fe.geometry.model import Model
+from mftd_fe.imaging.raster import Raster
+from mftd_fe.problem.search import Search
+
+RECIPES = {"paper": "mftd_fe.runs.paper:PaperRecipe", "fitted": "mftd_fe.runs.fitted:FittedRecipe"}
+
+
+class ModelRecipe(Recipe):
+    """Least volume and least peak stress, over the range of `search.volume`. A subclass sets the budgets."""
+
+    def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
+        self.model, self.search = model, search
+        self.raster = Raster(model.mesh)
+        centres = model.mesh.centres
+        self._twins = [KDTree(centres).query(mirror.reflect(centres))[1] for mirror in model.mirrors]
+        lightest, heaviest = search.volume
+        objectives = Objective("volume_fraction", enough=lightest), Objective("peak_stress")
+        self.goal = Goal(objectives, (Limit("volume_fraction", max=heaviest), *limits))
+        self.seed, self.patience, self.training = search.seed, search.patience, TRAININGS[search.vae]
+
+    def images(self, designs: Sequence[Design]) -> Floats:
+        return self.raster.to_image(np.array([design.density for design in designs]))
+
+    def densities(self, images: Floats) -> Floats:
+        """The designs that decoded images show, made symmetric about the model's mirrors."""
+        densities = self.raster.to_field(images)
+        for twins in self._twins:
+            densities = (densities + densities[..., twins]) / 2
+        return densities
+
+    def training_images(self, generation: int, elites: list[Design]) -> Floats | None:
+        return None if self.search.crossover == "none" else self.images(elites)
+
+    def best_figures(self, elites: list[Design]) -> str:
+        """For the progress line: the least stress within each of three fixed volumes."""
+        best = front(elites, self.goal)
+        volumes, stresses = values(best, "volume_fraction"), values(best, "peak_stress")
+        marks = [mark for mark in np.unique(np.linspace(*self.search.volume, 4)[1:]) if (volumes <= mark).any()]
+        figures = ", ".join(f"{stresses[volumes <= mark].min():#.4g} at {mark:.2g}" for mark in marks)
+        return f"stress {figures}" if marks else "no design is within the limits yet"
+
+    def silhouette(self, design: Design) -> shapely.Geometry:
+        """The material of a design, for pictures: here, its solid cells."""
+        mesh = self.model.mesh
+        return shapely.coverage_union_all(shapely.polygons(mesh.points[mesh.corners[design.density >= 0.5]]))

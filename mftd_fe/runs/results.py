@@ -1,0 +1,68 @@
+"""The finished front of a run, and its files."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapely
+
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.ledger import Tally
+from mftd_fe.report.front_picture import draw_front
+from mftd_fe.runs import archive
+from mftd_fe.runs.atomic import replacing
+from mftd_fe.runs.tables import write_front
+
+RESULTS = "results.npz"
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The front, in order of the first objective.
+
+    `silhouettes` and the design `space` are in hexadecimal WKB. `stages` is the work of finishing, `seconds` the run's
+    clock at its end, and `elites` a digest of the population that was finished.
+    """
+
+    designs: list[Design]
+    objectives: list[str]
+    silhouettes: list[str]
+    space: str
+    first_front: list[dict[str, float]]
+    stages: dict[str, Tally]
+    seconds: float
+    elites: str
+
+
+def read_results(folder: Path) -> Results | None:
+    return archive.load(folder / RESULTS, [Results]) if (folder / RESULTS).exists() else None
+
+
+def published(folder: Path) -> Results | None:
+    """The folder's results, if their files are all there."""
+    results = read_results(folder)
+    parts = [f"parts/{design.part}" for design in results.designs] if results else []
+    return results if all((folder / name).exists() for name in ["front.csv", "front.png", *parts]) else None
+
+
+def publish(results: Results, drafts: Path, folder: Path) -> None:
+    """Replace the folder's results. front.csv goes first and comes back last, so it never names a wrong file."""
+    (folder / "front.csv").unlink(missing_ok=True)
+    if old := read_results(folder):
+        for file in _files_of(old, folder / "parts"):
+            file.unlink()
+    archive.save(folder / RESULTS, results)
+    (folder / "parts").mkdir(exist_ok=True)
+    for file in _files_of(results, drafts):
+        with replacing(folder / "parts" / file.name) as draft:
+            shutil.copyfile(file, draft)
+    silhouettes = list(shapely.from_wkb(results.silhouettes))
+    space = shapely.from_wkb(results.space)
+    with replacing(folder / "front.png") as draft:
+        draw_front(results.designs, results.objectives, silhouettes, space, results.first_front).savefig(draft)
+    write_front(folder, results.designs, results.objectives)
+
+
+def _files_of(results: Results, parts: Path) -> list[Path]:
+    ids = {design.id for design in results.designs}
+    return [file for file in parts.glob("*") if file.stem in ids]

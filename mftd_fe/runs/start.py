@@ -1,0 +1,60 @@
+"""From a problem file to the results of its run."""
+
+import math
+import pkgutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from mftd_fe.evolution.goal import Limit
+from mftd_fe.evolution.loop import Population, first_generation, next_generation
+from mftd_fe.evolution.tasks import in_process
+from mftd_fe.geometry.building import read_model
+from mftd_fe.geometry.model import Model
+from mftd_fe.problem.schema import Problem
+from mftd_fe.runs.context import Context
+from mftd_fe.runs.driver import Driver
+from mftd_fe.runs.folder import RunFolder
+from mftd_fe.runs.inputs import details, identity, keep_inputs
+from mftd_fe.runs.progress import show_progress
+from mftd_fe.runs.recipe import RECIPES, ModelRecipe
+from mftd_fe.runs.results import Results
+from mftd_fe.runs.workers.pool import Pool
+
+
+def recipe_for(problem: Problem, model: Model) -> ModelRecipe:
+    limits = [Limit(name, limit.min, limit.max) for name, limit in problem.constraints.items()]
+    return pkgutil.resolve_name(RECIPES[problem.search.recipe])(model, problem.search, limits)
+
+
+def run_problem(
+    path: Path,
+    out: Path,
+    pool: Pool,
+    overrides: Sequence[str] = (),
+    trust: bool = False,
+    minutes: float | None = None,
+) -> Results:
+    """Start, continue or extend the run in `out`. Bad input is found before the folder is touched."""
+    problem, model = read_model(path, overrides, trust)
+    recipe, folder = recipe_for(problem, model), RunFolder(out)
+    deadline = pool.started + (math.inf if minutes is None else 60 * minutes)
+    # One thread here too: the cores are the workers', and sums must not depend on how many there are.
+    with folder.claimed(identity(problem, model), details(problem)), threadpool_limits(1), show_progress() as progress:
+        keep_inputs(problem, out)
+        workers = f"{len(pool.workers)} worker{'s' if len(pool.workers) > 1 else ''}"
+        progress.say(f"{problem.name}: {len(model.mesh.cells):,} cells, {recipe.elite_count} elites, {workers}")
+        for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
+            progress.say(note)
+        pool.share(Context(model, problem.search, folder.drafts.absolute()))
+        return Driver(recipe, folder, pool, progress, deadline).run()
+
+
+def generations(problem: Problem, model: Model) -> Iterator[Population]:
+    """The seeds, then one more generation at each `next`, without end: in this process, and never saved."""
+    recipe, execute = recipe_for(problem, model), in_process(Context(model, problem.search, Path()))
+    population = first_generation(recipe, execute)
+    while True:
+        yield population
+        population = next_generation(recipe, population, execute)

@@ -1,0 +1,33 @@
+"""What `mftd run` prints at its end."""
+
+import math
+import shlex
+from pathlib import Path
+
+from mftd_fe.report.front_picture import spread_evenly
+from mftd_fe.runs.results import Results
+
+ROWS = 8
+
+
+def summary(results: Results, folder: Path) -> str:
+    """A few designs along the front, and the command that exports one."""
+    designs = [results.designs[index] for index in spread_evenly(results.designs, results.objectives[0], ROWS)]
+    rows = [["id", *results.objectives, "stress_error", "fidelity"]]
+    for design in designs:
+        figures = [f"{design.quantities[name]:#.4g}" for name in results.objectives]
+        error = "-" if design.stress_error is None else f"{design.stress_error:.1%}"
+        rows.append([design.id, *figures, error, design.fidelity])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    middle = designs[len(designs) // 2]
+    volume = math.ceil(1000 * middle.quantities["volume_fraction"]) / 1000
+    # A folder named like an option would be read as one.
+    place = f"./{folder}" if str(folder).startswith("-") else str(folder)
+    command = ["mftd", "export", place, "--volume", f"{volume:g}", "-o", f"part{Path(middle.part).suffix}"]
+    return "\n".join(
+        [
+            *("  ".join(map(str.rjust, row, widths)) for row in rows),
+            f"\nThe front of {len(results.designs)} is in {folder / 'front.csv'} and {folder / 'front.png'}",
+            f"Next: {shlex.join(command)}",
+        ]
+    )
