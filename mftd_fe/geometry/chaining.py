@@ -13,6 +13,9 @@ from mftd_fe.geometry.fitting import fit_arc
 from mftd_fe.geometry.outline import Loop, Outline, loop_area, loop_points
 from mftd_fe.geometry.placement import coordinates
 
+GAP = 1e-4
+"""The widest gap between two curves that is closed, as a share of the extent."""
+
 
 def chain(curves: Sequence[Curve], gap: float) -> list[Loop]:
     """Closed loops of all the curves, in any order and sense. Ends up to `gap` apart are brought together."""

@@ -7,6 +7,12 @@ import numpy as np
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, cross, distances_along, to_the_right
 
+ACCURACY = 1e-7
+"""How far a curve may stray from the file's, as a share of the extent."""
+
+PROBES = np.linspace(0, 1, 8)
+"""Enough parameters of a curve to tell its plane and its rough size."""
+
 
 def fit_line(points: Floats, tolerance: float) -> Line | None:
     """The line from the first point to the last, if all lie on it."""
@@ -40,24 +46,44 @@ def turn_between(before: Floats, after: Floats) -> Floats:
     return np.arctan2(cross(before, after), (before * after).sum(axis=-1))
 
 
-def fit_curve(at: Callable[[Floats], Floats], tolerance: float) -> Curve:
-    """A line or an arc if the curve `at`, over [0, 1], is one; else a spline through enough of its points."""
+def fit_curves(at: Callable[[Floats], Floats], tolerance: float) -> list[Curve]:
+    """The curve `at`, over [0, 1], cut at any kinks. Each piece is a line or an arc if it can be, or else a spline."""
     t = np.linspace(0, 1, 68)
     points = at(t)
+    if np.ptp(points, axis=0).max() < 10 * tolerance:
+        return []
     if exact := fit_line(points, tolerance) or fit_arc(points, tolerance):
-        return exact
+        return [exact]
     if np.linalg.norm(points[-1] - points[0]) < tolerance:
         points[-1] = points[0]
-    for _ in range(16):
+    while True:
         spline, along = Spline.through(points), distances_along(points)
         middles = (t[:-1] + t[1:]) / 2
         probes = at(middles)
         before, after = np.linalg.norm(probes - points[:-1], axis=1), np.linalg.norm(points[1:] - probes, axis=1)
         sites = (along[:-1] + np.diff(along) * before / (before + after)) / along[-1]
         astray = np.abs(((probes - spline.at(sites)) * spline.normal(sites)).sum(axis=1)) > tolerance
-        if not astray.any():
-            break
         # Splitting the neighbours too keeps the spacing, and so the curvature, from jumping.
-        split = np.flatnonzero(np.convolve(astray, np.ones(3), "same"))
+        split = np.flatnonzero((np.convolve(astray, np.ones(3), "same") > 0) & (np.diff(along) > 10 * tolerance))
+        if not len(split) or np.diff(t).min() < 1e-12:
+            break
         t, points = np.insert(t, split + 1, middles[split]), np.insert(points, split + 1, probes[split], axis=0)
-    return spline
+
+    if (kink := _kink(at, t, points, tolerance)) is None:
+        return [spline]
+    return fit_curves(lambda s: at(s * kink), tolerance) + fit_curves(lambda s: at(kink + s * (1 - kink)), tolerance)
+
+
+def _kink(at: Callable[[Floats], Floats], t: Floats, points: Floats, tolerance: float) -> float | None:
+    """A parameter at which the curve still turns sharply, however close its points were put."""
+    chords = np.diff(points, axis=0)
+    sharp = np.abs(turn_between(chords[:-1], chords[1:])) > 0.05
+    vertices = 1 + np.flatnonzero(sharp & (np.linalg.norm(chords[1:], axis=1) < 300 * tolerance))
+    if len(vertices):
+        middle = vertices[len(vertices) // 2]
+        trials = np.linspace(t[middle - 1], t[middle + 1], 2001)
+        offsets = at(trials) - points[middle - 1]
+        return float(trials[1:-1][np.abs(cross(offsets, offsets[-1]))[1:-1].argmax()])
+    # The one kink of a closed curve may be where it closes.
+    closed = np.array_equal(points[0], points[-1]) and np.linalg.norm(chords[0]) < 300 * tolerance
+    return 0.5 if closed and abs(turn_between(chords[-1], chords[0])) > 0.05 else None

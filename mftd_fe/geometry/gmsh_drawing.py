@@ -10,21 +10,12 @@ import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.chaining import bodies, chain, lie_along, one_body
+from mftd_fe.geometry.chaining import GAP, bodies, chain, lie_along, one_body
 from mftd_fe.geometry.curves import Curve
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
-from mftd_fe.geometry.fitting import fit_curve
+from mftd_fe.geometry.fitting import ACCURACY, PROBES, fit_curves
 from mftd_fe.geometry.outline import Outline
-from mftd_fe.geometry.placement import NOT_PLANE, Placement, span
-
-ACCURACY = 1e-7
-"""How far a curve may stray from the file's, as a share of the extent."""
-
-GAP = 1e-4
-"""The widest gap between two curves that is closed, as a share of the extent."""
-
-THIN = 0.5
-"""A prism is a plate if its thickness is at most this share of its width."""
+from mftd_fe.geometry.placement import NOT_PLANE, THIN, Placement, span
 
 
 @dataclass
@@ -34,11 +25,11 @@ class GmshPlane:
     placement: Placement
     scale: float
     extent: float
-    _curves: dict[int, Curve] = field(default_factory=dict)
+    _curves: dict[int, list[Curve]] = field(default_factory=dict)
 
     def curves(self, tags: Sequence[int]) -> list[Curve]:
         """Edges that have no length in the plane, such as those through a plate's thickness, are left out."""
-        return [self._curve(tag) for tag in tags if np.ptp(self._at(tag, PROBES), axis=0).max() > self.tolerance]
+        return [curve for tag in tags for curve in self._fitted(tag)]
 
     def bodies(self, faces: Sequence[int]) -> list[Outline]:
         return bodies(chain(self.curves(rim(faces)), GAP * self.extent))
@@ -47,16 +38,12 @@ class GmshPlane:
     def tolerance(self) -> float:
         return ACCURACY * self.extent
 
-    def _at(self, tag: int, t: Floats) -> Floats:
-        return self.placement.to_plane(self.scale * edge_points(tag, t))
-
-    def _curve(self, tag: int) -> Curve:
+    def _fitted(self, tag: int) -> list[Curve]:
         if tag not in self._curves:
-            self._curves[tag] = fit_curve(lambda t: self._at(tag, t), self.tolerance)
+            self._curves[tag] = fit_curves(
+                lambda t: self.placement.to_plane(self.scale * edge_points(tag, t)), self.tolerance
+            )
         return self._curves[tag]
-
-
-PROBES = np.linspace(0, 1, 8)
 
 
 def edge_points(tag: int, t: Floats = PROBES) -> Floats:
@@ -81,15 +68,14 @@ def _points_round(faces: Sequence[int]) -> Floats:
 def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     """The model may hold plane faces, a thin solid, or only the curves of an outline."""
     faces, thickness = tags_of(2), None
-    if tags_of(3):
-        faces, thickness = _plate()
+    if tags_of(3) or (faces and not rim(faces)):
+        faces, thickness = _plate(rim(tags_of(3), 3) or faces)
     edges = rim(faces) if faces else tags_of(1)
     if not edges:
-        raise InputError(f"it holds a closed shell. {NOT_PLANE}" if faces else "it holds no face and no curve")
+        raise InputError("it holds no face and no curve")
     points = scale * np.concatenate([edge_points(tag) for tag in edges])
     plane = GmshPlane(Placement.through(points), scale, float(np.ptp(points, axis=0).max()))
-    found = bodies(chain(plane.curves(edges), GAP * plane.extent))
-    outline = one_body(found, inside)
+    outline = one_body(bodies(chain(plane.curves(edges), GAP * plane.extent)), inside)
 
     groups = tuple(
         Group.physical(*group, gmsh.model.getPhysicalName(*group), _selection(*group, plane, outline))
@@ -102,9 +88,8 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     return Drawing(outline, groups, plane.placement, thickness=thickness and scale * thickness, notes=tuple(notes))
 
 
-def _plate() -> tuple[list[int], float]:
-    """The faces on the underside of a thin prism, and its thickness."""
-    skin = rim(tags_of(3), 3)
+def _plate(skin: Sequence[int]) -> tuple[list[int], float]:
+    """The faces on the underside of a thin prism with these faces, and its thickness."""
     normals, points = {}, {}
     for face in skin:
         (u0, v0), (u1, v1) = gmsh.model.getParametrizationBounds(2, face)

@@ -9,6 +9,9 @@ from mftd_fe.errors import InputError
 
 NOT_PLANE = "3D design is not supported: give a plane face, a plane mesh, or a thin plate of constant thickness"
 
+THIN = 0.5
+"""A prism is a plate if its thickness is at most this share of its width."""
+
 
 @dataclass(frozen=True, eq=False)
 class Placement:
@@ -30,7 +33,7 @@ class Placement:
     @staticmethod
     def across(normal: Floats, point: Floats) -> "Placement":
         """The plane through a point. Its x and y follow the two axes of space that lie nearest to it, in order."""
-        steepest = int(np.abs(normal).argmax())
+        steepest = 2 - int(np.abs(normal[::-1]).round(5).argmax())  # Rounded, so that noise cannot break a tie.
         if np.abs(np.delete(normal, steepest)).max() < 1e-7:
             normal = np.eye(3)[steepest]
         first, second = np.delete(np.eye(3), steepest, axis=0)

@@ -1,10 +1,49 @@
 """Any geometry file, read by its suffix."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.cad_file import read_brep, read_iges, read_step
 from mftd_fe.geometry.drawing import Drawing
+from mftd_fe.geometry.dxf_file import read_dxf
 from mftd_fe.geometry.geo_file import read_geo
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.placement import Placement
 from mftd_fe.problem.schema import Source
 
 
 def read_drawing(source: Source, trust: bool = False) -> Drawing:
-    return read_geo(source, trust)
+    """With `trust`, a .geo file may run commands and use other files."""
+    readers: dict[str, Callable[[Source], Drawing]] = {
+        ".geo": partial(read_geo, trust=trust),
+        ".step": read_step,
+        ".stp": read_step,
+        ".iges": read_iges,
+        ".igs": read_iges,
+        ".brep": read_brep,
+        ".dxf": read_dxf,
+    }
+    path, suffix = source.file, source.file.suffix.lower()
+    if suffix not in readers:
+        raise InputError(f"{path.name}: its suffix must be one of {', '.join(readers)}")
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    if source.layers and suffix != ".dxf":
+        raise InputError(f"{path.name}: only a DXF file has layers. Leave out geometry.layers")
+    try:
+        return readers[suffix](source)
+    except (InputError, OSError) as error:
+        raise InputError(f"{path.name}: {error}") from error
+
+
+def read_outline(path: Path | str, unit: str | None = None, *, placement: Placement | None = None) -> Outline:
+    """The body in a file, converted to `unit` or else mm if the file declares its own.
+
+    Coordinates are those of the plane in which it lies. That must be parallel to any `placement` given.
+    """
+    drawing = read_drawing(Source.model_validate({"file": path, "unit": unit}))
+    if placement is not None and abs(drawing.placement.axes - placement.axes).max() > 1e-5:
+        raise InputError(f"{Path(path).name}: it does not lie in a plane parallel to the design space")
+    return drawing.outline

@@ -1,0 +1,118 @@
+"""STEP, IGES and BREP files, read by OpenCASCADE, which runs no scripts."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gmsh
+
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.drawing import Drawing
+from mftd_fe.geometry.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.gmsh_model import gmsh_model
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.placement import XY_PLANE, Placement
+from mftd_fe.geometry.step_text import IMPERIAL_NAMES, SI_PREFIXES, step_text
+from mftd_fe.problem.schema import Source
+from mftd_fe.problem.units import MILLIMETRES
+
+STEP_UNITS = {f"SI_UNIT({prefix},.METRE.)": unit for unit, prefix in SI_PREFIXES.items()} | {
+    f"CONVERSION_BASED_UNIT('{name}'": unit
+    for unit, names in {
+        "um": ["MICRON", "MICROMETRE", "MICROMETER"],
+        "mm": ["MILLIMETRE", "MILLIMETER"],
+        "cm": ["CENTIMETRE", "CENTIMETER"],
+        "m": ["METRE", "METER"],
+        **{unit: [name] for unit, name in IMPERIAL_NAMES.items()},
+    }.items()
+    for name in names
+}
+
+IGES_UNITS = {"1": "in", "2": "mm", "4": "ft", "6": "m", "9": "um", "10": "cm"}
+"""By the units flag, which is the 14th parameter of the global section."""
+
+
+def read_step(source: Source) -> Drawing:
+    text = re.sub(r"\s", "", source.file.read_text("latin-1")).upper()
+    if "ISO-10303-21;" not in text[:10_000] or "END-ISO-10303-21" not in text:
+        raise InputError("it is cut short, or is not STEP: it must run from ISO-10303-21; to END-ISO-10303-21;")
+    # An inch is defined in millimetres, so only the units that the shapes refer to count.
+    contexts = re.findall(r"GLOBAL_UNIT_ASSIGNED_CONTEXT\(\(([^)]*)", text)
+    entities = dict(re.findall(r";(#\d+)=([^;]*LENGTH_UNIT[^;]*)", re.sub(r"/\*.*?\*/", "", text)))
+    lengths = [entities[name] for context in contexts for name in context.split(",") if name in entities]
+    units = [unit for entity in lengths[:1] for pattern, unit in STEP_UNITS.items() if pattern in entity]
+    return _read(source, "step", _known(units[0] if units else None, source) if lengths else None)
+
+
+def read_iges(source: Source) -> Drawing:
+    lines = source.file.read_text("latin-1").rstrip("\x1a\0 \n").splitlines()
+    if not lines or lines[-1][72:73] != "T":
+        raise InputError("it is cut short, or is not IGES: its last line must have a T in column 73")
+    header, parameters = "".join(line[:72] for line in lines if line[72:73] == "G"), []
+    while header and len(parameters) < 14:
+        # Text is written as its length, an H and its characters, which may include commas.
+        text = re.match(r" *(\d+)H", header)
+        parameter, _, header = header[text.end() + int(text[1]) if text else 0 :].partition(",")
+        parameters.append(parameter.strip())
+    return _read(source, "iges", _known(IGES_UNITS.get(parameters[13] or "1") if parameters[13:] else None, source))
+
+
+def read_brep(source: Source) -> Drawing:
+    # OpenCASCADE crashes on a file that stops early. A whole one ends by naming its top shape.
+    if not re.search(r"\*\s+[-+ie]\d+ \d+[\s0]*$", source.file.read_text("latin-1")[-200:]):
+        raise InputError("it is cut short, or is not a BREP file in text form")
+    return _read(source, "brep", None)
+
+
+def _known(unit: str | None, source: Source) -> str:
+    if unit is None and source.file_unit:
+        raise InputError(f"its unit is none of {', '.join(MILLIMETRES)}, so `file_unit` cannot replace it")
+    return unit or "mm"
+
+
+def _read(source: Source, kind: str, declared: str | None) -> Drawing:
+    with gmsh_model():
+        _import(source.file, kind)
+        if len(faces := gmsh.model.occ.getEntities(2)) > 1 and not gmsh.model.occ.getEntities(3):
+            # Files often leave neighbouring faces with an edge each, and a plate as a loose set of faces.
+            gmsh.model.occ.fragment(faces, [])
+        gmsh.model.occ.synchronize()
+        scale = source.scale_for(declared) / MILLIMETRES[declared or "mm"]
+        return replace(gmsh_drawing(scale, source.inside), declared_unit=declared)
+
+
+def _import(path: Path, kind: str) -> list[tuple[int, int]]:
+    # OpenCASCADE keeps the last target unit even when Gmsh is restarted, so it is always set.
+    gmsh.option.setString("Geometry.OCCTargetUnit", "MM")
+    try:
+        with _stdout_closed():
+            return gmsh.model.occ.importShapes(str(path), format=kind)
+    except Exception as error:  # Gmsh raises nothing narrower.
+        raise InputError(f"OpenCASCADE cannot read it as {kind.upper()}: {error}") from error
+
+
+@contextmanager
+def _stdout_closed() -> Iterator[None]:
+    """OpenCASCADE prints its progress past Python, to where the results go."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    try:
+        with Path(os.devnull).open("w") as sink:
+            os.dup2(sink.fileno(), 1)
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def add_face(outline: Outline, placement: Placement = XY_PLANE) -> list[tuple[int, int]]:
+    """Put an outline into the current Gmsh model, as an OpenCASCADE face."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "face.step")
+        path.write_text(step_text(outline, "mm", placement))
+        return _import(path, "step")
