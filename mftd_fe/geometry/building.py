@@ -16,7 +16,7 @@ from mftd_fe.geometry.drawing import Drawing, Selection
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Load, Material, Mirror, Model, Region, Support
 from mftd_fe.geometry.notes import notes_on
-from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.outline import Outline, bounding_box
 from mftd_fe.geometry.reading import read_drawing
 from mftd_fe.geometry.regions import pads, region_area, solid_area
 from mftd_fe.geometry.restraint import free_motions, rests_on_supports
@@ -166,7 +166,7 @@ def _body_forces(problem: Problem, faults: Faults) -> Floats:
 
 
 def _mirror(space: Outline, axis: int) -> Mirror:
-    mirror = Mirror(axis, float(np.mean(space.polygon.bounds[axis::2])))
+    mirror = Mirror(axis, float(bounding_box(space.curves)[:, axis].mean()))
     boundary = space.polygon.boundary
     image = shapely.points(mirror.reflect(shapely.get_coordinates(boundary.segmentize(space.extent / 100))))
     if (miss := shapely.distance(boundary, image).max()) > 1e-3 * space.extent:

@@ -11,8 +11,8 @@ from mftd_fe.geometry.bores import are_bores, bores_in
 from mftd_fe.geometry.chaining import lie_along
 from mftd_fe.geometry.drawing import Selection
 from mftd_fe.geometry.model import Load, Patch, Support
-from mftd_fe.geometry.outline import Outline
-from mftd_fe.geometry.placement import coordinates
+from mftd_fe.geometry.outline import Outline, bounding_box
+from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.selection import SLACK
 from mftd_fe.geometry.statics import load_forces, patch_quadrature
 from mftd_fe.problem import schema
@@ -34,8 +34,7 @@ def check_on_boundary(selection: Selection, space: Outline) -> None:
 
 
 def bounds_of(space: Outline) -> str:
-    low, high = (coordinates(corner, space.extent) for corner in np.reshape(space.polygon.bounds, (2, 2)))
-    return f"The design space lies within {low} and {high}"
+    return f"The design space lies {within(bounding_box(space.curves), space.extent)}"
 
 
 def patches_of(selection: Selection, space: Outline) -> list[Patch]:

@@ -1,7 +1,8 @@
 """What a geometry file holds, whatever its format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import shapely
@@ -44,10 +45,18 @@ class Group:
     number: int | None
     selection: Selection
 
-    @staticmethod
-    def physical(dimension: int, number: int, name: str, selection: Selection) -> "Group":
-        """Gmsh numbers each dimension's groups apart, so one without a name is called after both."""
-        return Group(name or f"{('point', 'curve', 'surface', 'volume')[dimension]} {number}", number, selection)
+
+def group_name(dimension: int, number: int, name: str) -> str:
+    """Gmsh numbers each dimension's groups apart, so one without a name is called after both."""
+    return name or f"{('point', 'curve', 'surface', 'volume')[dimension]} {number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """What a deck says beyond its mesh, as `tables` of a problem file, and all of it that they leave out."""
+
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +75,4 @@ class Drawing:
     mesh: Mesh | None = None
     mesh_fault: str | None = None
     notes: tuple[str, ...] = ()
+    stated: Stated = field(default_factory=Stated)

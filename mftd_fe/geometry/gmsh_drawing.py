@@ -12,7 +12,7 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.chaining import GAP, bodies, chain, lie_along, one_body
 from mftd_fe.geometry.curves import Curve
-from mftd_fe.geometry.drawing import Drawing, Group, Selection
+from mftd_fe.geometry.drawing import Drawing, Group, Selection, group_name
 from mftd_fe.geometry.fitting import ACCURACY, PROBES, fit_curves
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import NOT_PLANE, THIN, Placement, span
@@ -78,7 +78,7 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     outline = one_body(bodies(chain(plane.curves(edges), GAP * plane.extent)), inside)
 
     groups = tuple(
-        Group.physical(*group, gmsh.model.getPhysicalName(*group), _selection(*group, plane, outline))
+        Group(group_name(*group, gmsh.model.getPhysicalName(*group)), group[1], _selection(*group, plane, outline))
         for group in gmsh.model.getPhysicalGroups()
     )
     notes = []

@@ -1,5 +1,6 @@
 """The exact boundary of a plane body: a design space or a part."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -25,6 +26,12 @@ def loop_area(loop: Loop) -> float:
 def loop_points(loop: Loop) -> Floats:
     """A fine polygon round a loop, without a repeat of its first point."""
     return np.concatenate([curve.polyline[:-1] for curve in loop])
+
+
+def bounding_box(curves: Sequence[Curve]) -> Floats:
+    """The lowest and the highest corner, to more digits than the curves' polylines give."""
+    points = np.concatenate([curve.at(np.linspace(0, 1, 20 * len(curve.samples))) for curve in curves])
+    return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 @dataclass(frozen=True, eq=False)

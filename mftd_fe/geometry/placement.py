@@ -60,6 +60,11 @@ def span(points: Floats) -> str:
     return " x ".join(f"{side:.6g}" for side in np.ptp(points, axis=0))
 
 
+def within(points: Floats, extent: float) -> str:
+    """The box round some points, in words."""
+    return f"within {coordinates(np.min(points, axis=0), extent)} and {coordinates(np.max(points, axis=0), extent)}"
+
+
 def coordinates(point: Floats, extent: float) -> str:
     """A point as the problem file takes it, with enough digits to select by."""
     digits = 6 - int(np.floor(np.log10(extent)))

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.cad_file import read_brep, read_iges, read_step
+from mftd_fe.geometry.deck_file import read_deck
 from mftd_fe.geometry.drawing import Drawing
 from mftd_fe.geometry.dxf_file import read_dxf
 from mftd_fe.geometry.geo_file import read_geo
+from mftd_fe.geometry.mesh_file import LOADERS, read_mesh_file
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import Placement
 from mftd_fe.problem.schema import Source
@@ -24,6 +26,8 @@ def read_drawing(source: Source, trust: bool = False) -> Drawing:
         ".igs": read_iges,
         ".brep": read_brep,
         ".dxf": read_dxf,
+        ".inp": read_deck,
+        **dict.fromkeys(LOADERS, read_mesh_file),
     }
     path, suffix = source.file, source.file.suffix.lower()
     if suffix not in readers:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mftd_fe.arrays import Floats, Indices
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, distances_along
 from mftd_fe.geometry.fitting import fit_arc, fit_line, turn_between
 
@@ -14,7 +14,7 @@ ARC_TURN = np.radians(52)
 """No arc turns by more at one vertex: Gmsh gives a circle seven sides or more, and a hexagon is a hexagon."""
 
 FEATURE_ANGLE = np.radians(30)
-"""A sharper turn, unless it is on an arc, is a corner."""
+"""A sharper turn is a corner, unless its neighbours turn much as it does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,10 @@ def trace(ring: Floats, extent: float) -> list[Traced]:
     for rounding in (1e-10 * extent, 1e-7 * extent, tolerance / 10):
         breaks[_ends_of_even_runs(curvatures, 4 * rounding / (before * after))] = True
 
-    polygon = _Polygon(ring[order], np.abs(turns[order]), tolerance)
+    # The tip of a coarse ellipse turns sharply too, but so do its neighbours.
+    gentler = np.minimum(np.roll(turns, 1) * np.sign(turns), np.roll(turns, -1) * np.sign(turns))
+    corners |= np.abs(turns) > np.maximum(FEATURE_ANGLE, 2.5 * gentler)
+    polygon = _Polygon(ring[order], np.abs(turns[order]), corners[order], tolerance)
     pieces = polygon.pieces(np.union1d([0, len(ring)], np.flatnonzero(breaks[order])))
     return [Traced(curve, order[a : b + 1], _parameters(curve, polygon.points[a : b + 1])) for a, b, curve in pieces]
 
@@ -64,6 +67,7 @@ def _ends_of_even_runs(curvatures: Floats, noise: Floats) -> Indices:
 class _Polygon:
     points: Floats
     turns: Floats
+    corners: Mask
     tolerance: float
 
     def pieces(self, breaks: Indices) -> Iterator[tuple[int, int, Curve]]:
@@ -90,13 +94,13 @@ class _Polygon:
         return fit_line(points, self.tolerance) or (fit_arc(points, self.tolerance) if round_ else None)
 
     def free(self, start: int, end: int) -> Iterator[tuple[int, int, Curve]]:
-        corners = start + 1 + np.flatnonzero(self.turns[start + 1 : end] > FEATURE_ANGLE)
+        corners = start + 1 + np.flatnonzero(self.corners[start + 1 : end])
         if curve := self.exact(start, end):
             yield start, end, curve
         elif len(corners) or end - start < 3:
             for a, b in pairwise([start, *(corners if len(corners) else [start + 1]), end]):
                 yield from self.free(a, b)
-        elif end - start == len(self.points) - 1 and self.turns[0] > FEATURE_ANGLE:
+        elif end - start == len(self.points) - 1 and self.corners[0]:
             # One spline all the way round would smooth over its only corner.
             yield from (*self.free(start, end // 2), *self.free(end // 2, end))
         else:

@@ -1,0 +1,82 @@
+"""The commands that help to define a problem: `init` and `check`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mftd_fe.errors import InputError
+
+EXAMPLE = Path(__file__).parents[1] / "problem" / "example"
+
+Trust = Annotated[bool, typer.Option("--trust", help="Let a .geo file run commands and use other files.")]
+
+
+def init(
+    problem: Annotated[Path, typer.Argument(help="The problem file to write.")],
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="A geometry, mesh or deck. Default: the L-bracket.")
+    ] = None,
+    inside: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="X Y", help="A point in the body to use, if there are several."),
+    ] = None,
+    layers: Annotated[
+        list[str] | None, typer.Option("--layer", metavar="NAME", help="A DXF layer to read. Default: all shown.")
+    ] = None,
+    trust: Trust = False,
+) -> None:
+    """Write a commented problem file, and list what can be selected in the geometry."""
+    from mftd_fe.geometry import template
+    from mftd_fe.geometry.reading import read_drawing
+    from mftd_fe.problem.schema import Source
+
+    if problem.exists():
+        raise InputError(f"{problem} exists already, and is left as it is. Give another name")
+    if source is None:
+        _write_example(problem)
+        return
+    file = Source(file=source, inside=inside, layers=tuple(layers or ()))
+    drawing = read_drawing(file, trust)
+    text = template.problem_text(file, drawing, os.path.relpath(source.resolve(), problem.parent.resolve()))
+    problem.parent.mkdir(parents=True, exist_ok=True)
+    problem.write_text(text, encoding="utf-8")
+    print(*template.listing(file, drawing), sep="\n")
+    todo = "Edit the lines marked EXAMPLE, then" if template.EXAMPLE in text else "Now"
+    print(f"\nWrote {problem}. {todo} try: mftd check {problem}")
+
+
+def _write_example(problem: Path) -> None:
+    geometry, script = problem.with_name("lbracket.geo"), (EXAMPLE / "lbracket.geo").read_bytes()
+    if geometry.exists() and geometry.read_bytes() != script:
+        raise InputError(f"{geometry} exists and is another geometry. Use it with --from, or write to another folder")
+    problem.parent.mkdir(parents=True, exist_ok=True)
+    geometry.write_bytes(script)
+    problem.write_text((EXAMPLE / "lbracket.toml").read_text().replace("../geometries/", ""))
+    print(f"Wrote {problem} and {geometry}. Now try: mftd check {problem}")
+
+
+def check(
+    problem: Annotated[Path, typer.Argument(help="The problem file.")],
+    picture: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the problem to this file.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the problem file.")
+    ] = None,
+    trust: Trust = False,
+) -> None:
+    """Read and mesh a problem without searching, and show what each support, load and region selects."""
+    from mftd_fe.geometry.building import read_model
+    from mftd_fe.report.problem_summary import summarise, summary_lines
+
+    definition, model = read_model(problem, overrides or (), trust)
+    summary = summarise(definition, model)
+    if picture is not None:
+        from mftd_fe.report.problem_picture import save_picture
+
+        save_picture(model, picture)
+        print(f"Wrote {picture}", file=sys.stderr)
+    print(json.dumps(summary, indent=2) if as_json else "\n".join(summary_lines(summary)))

@@ -1,0 +1,77 @@
+"""Gmsh's mesh files, read by meshio: Gmsh itself would run one that is really a script."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import meshio
+import numpy as np
+from meshio.gmsh import _gmsh40, _gmsh41
+
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.cells import CellSet
+from mftd_fe.geometry.drawing import group_name
+
+
+def load_msh(path: Path) -> tuple[meshio.Mesh, list[CellSet]]:
+    """The mesh and its physical groups.
+
+    meshio keeps one group for each entity and one for each name, and fails where an entity has none. So it gets
+    the nodes and cells without the groups, and they are matched up here.
+    """
+    content = _from_version_1(path.read_bytes().lstrip())
+    header = re.search(rb"\$MeshFormat\s+(\S+) +([01]) +(\d+)", content)
+    if not header or b"$EndElements" not in content:
+        raise InputError("it is cut short, or is not a Gmsh mesh: it must have $MeshFormat and $EndElements")
+    version, is_text = float(header[1]), header[2] == b"0"
+    if int(version) not in (2, 4) or b"$PartitionedEntities" in content:
+        raise InputError("it is partitioned or in a draft format. Save it from Gmsh as one part, in version 2.2 or 4.1")
+    names = {
+        (int(dimension), int(number)): name.decode(errors="replace")
+        for dimension, number, name in re.findall(rb'(\d) +(\d+) +"(.*)"', _section(content, b"PhysicalNames"))
+    }
+    with TemporaryDirectory() as folder:
+        copy, groups = Path(folder, path.name), None
+        if entities := _section(content, b"Entities"):
+            copy.write_bytes(entities)
+            with copy.open("rb") as file:
+                file.readline()
+                if version == 4:
+                    groups = _gmsh40._read_entities(file, is_text)
+                else:
+                    groups = _gmsh41._read_entities(file, is_text, int(header[3]))[0]
+        # Gmsh calls version 4.0 "4", which meshio takes for 4.1.
+        sections = [_section(content, name) for name in (b"MeshFormat", b"Nodes", b"Elements")]
+        sections[0] = sections[0].replace(header[1], b"%.1f" % version, 1)
+        copy.write_bytes(b"\n".join([*sections, b""]))
+        mesh = meshio.gmsh.read(copy)
+    return mesh, physical_sets(mesh, names, groups)
+
+
+def _section(content: bytes, name: bytes) -> bytes:
+    start = content.find(b"$" + name)
+    return content[start : content.index(b"$End" + name, start) + len(name) + 4] if start >= 0 else b""
+
+
+def _from_version_1(content: bytes) -> bytes:
+    if not content.startswith(b"$NOD"):
+        return content
+    nodes, _, cells = content.partition(b"$ELM")
+    cells = re.sub(rb"(?m)^ *(\d+ +\d+) +(\d+ +\d+) +\d+ ", rb"\1 2 \2 ", cells).replace(b"$ENDELM", b"$EndElements")
+    nodes = nodes.replace(b"$NOD", b"$Nodes").replace(b"$ENDNOD", b"$EndNodes")
+    return b"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n" + nodes + b"$Elements" + cells
+
+
+def physical_sets(
+    mesh: meshio.Mesh, names: Mapping[tuple[int, int], str], groups: Sequence[Mapping[int, Sequence[int]]] | None
+) -> list[CellSet]:
+    """`groups` has the groups of each entity, by dimension. Without it, each cell names its one group."""
+    members = defaultdict(list)
+    all_tags = mesh.cell_data.get("gmsh:geometrical" if groups else "gmsh:physical", [])
+    for block, tags in zip(mesh.cells, all_tags, strict=False):
+        for tag in np.unique(tags):
+            for number in groups[block.dim].get(tag, ()) if groups else [tag] if tag else ():
+                members[block.dim, abs(int(number))].append(meshio.CellBlock(block.type, block.data[tags == tag]))
+    return [CellSet(group_name(*key, names.get(key, "")), key[1], members[key]) for key in sorted(members)]

@@ -1,0 +1,1 @@
+../../../geometries/lbracket.geo
