@@ -27,13 +27,17 @@ def minimise_compliance(
     start: Floats | None = None,
     iterations: int = 50,
     void: Mask | None = None,
-    sharpness: float = 16.0,
+    padding: float = 0.0,
+    sharpness: float = 24.0,
 ) -> Floats:
-    """The density after at most `iterations`. The projection rises to `sharpness`; 0 leaves it out."""
+    """The density after at most `iterations`. The projection rises to `sharpness`; 0 leaves it out.
+
+    The cells of `void` are held empty. For `padding`, see Layout.
+    """
     stages = []
     for progress in np.linspace(0, 1, iterations):
         now = ramp(progress, 0.2, 0.85, min(2, sharpness), sharpness) if sharpness else 0
-        stages.append(Stage(compliance, now, 0.3 * 4 / max(now, 4), final=now >= sharpness))
+        stages.append(Stage(compliance, now, 0.3 * 6 / max(now, 6), final=now >= sharpness))
     limits = [] if overlap is None else [(overlap.weights(space.shares), overlap.bound)]
-    layout = Layout(space, filter_radius, void)
+    layout = Layout(space, filter_radius, void, padding)
     return descend(space, layout, volume_fraction, stages, MovingAsymptotes(), start, limits)

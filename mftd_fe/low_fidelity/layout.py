@@ -10,13 +10,21 @@ from mftd_fe.low_fidelity.space import DensitySpace
 
 
 class Layout:
-    """The model's solid cells stay solid, even where `void` covers them."""
+    """The model's solid cells stay solid, even where `void` covers them.
 
-    def __init__(self, space: DensitySpace, filter_radius: float, void: Mask | None = None) -> None:
+    The plain filter draws members onto the boundary, where they can be half as thick. `padding` counts what lies
+    beyond the free boundary as void, from not at all (0) to fully (1), and so lets them leave it.
+    """
+
+    def __init__(
+        self, space: DensitySpace, filter_radius: float, void: Mask | None = None, padding: float = 0.0
+    ) -> None:
         self._filter, self._solid = space.filter(filter_radius), space.model.solid_cells
         self.held = self._solid if void is None else self._solid | void
         self._free = self._filter.variables_of(self.held.astype(float)) < 0.9
         self._background = self._filter.variables_of(self._solid.astype(float))
+        # About the share of the filter's cone that a straight boundary cuts off.
+        self._coverage = 1 - padding * np.clip(1 - space.depth / filter_radius, 0, 1) ** 2.2 / 2
 
     def variables_of(self, density: Floats) -> Floats:
         return np.clip(self._filter.variables_of(density)[self._free], 0, 1)
@@ -25,6 +33,7 @@ class Layout:
         """The density, and the map from a gradient by density to the gradient by variable."""
         every = self._background.copy()
         every[self._free] = variables
-        density, slope = project(self._filter(every), sharpness)
+        density, slope = project(self._coverage * self._filter(every), sharpness)
+        slope *= self._coverage
         density[self.held], slope[self.held] = self._solid[self.held], 0
         return density, lambda gradient: self._filter.adjoint(slope * gradient)[self._free]

@@ -10,7 +10,7 @@ from mftd_fe.physics.body import Body
 KEPT = 0.03
 """A new body has the cells above this density, which are 3e-5 as stiff as the solid."""
 MISSED = 0.15
-"""A body no longer serves once a cell beside it passes this density."""
+"""A body no longer serves once a hundredth of the cells beside it pass this density, or one passes 0.5."""
 WORTHWHILE = 0.75
 """A new body costs about one more factorisation, which pays once it has this share of the cells or less."""
 
@@ -21,7 +21,7 @@ def prune(space: DensitySpace, density: Floats, body: Body) -> Body:
     first, second = space.model.mesh.neighbours.T
     rim = body.piece[first] != body.piece[second]
     outside = np.where(body.piece[first[rim]], second[rim], first[rim])
-    outgrown = (density[outside] > MISSED).any()
+    outgrown = (density[outside] > 0.5).any() or (density[outside] > MISSED).sum() > 0.01 * len(outside)
     if not outgrown and (wanted & body.piece).sum() > WORTHWHILE * len(body.cells):
         return body
     try:

@@ -3,7 +3,9 @@
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from mftd_fe.arrays import Floats
 from mftd_fe.geometry.model import Model
 from mftd_fe.low_fidelity.filter import DensityFilter
 from mftd_fe.physics.body import Body
@@ -22,3 +24,14 @@ class DensitySpace:
     @cached_property
     def whole(self) -> Body:
         return Body(self.cells, np.ones(len(self.shares), bool))
+
+    @cached_property
+    def depth(self) -> Floats:
+        """How far each cell lies from the free boundary. A cell and its mirror images take their greatest."""
+        mesh, conditions = self.whole.mesh, self.whole.conditions
+        touched = np.concatenate([contact.nodes for contact in (*conditions.held, *conditions.loaded)])
+        free = KDTree(mesh.points[mesh.boundary[~np.isin(mesh.boundary, touched).all(axis=1)]].mean(axis=1))
+        images = [mesh.centres]
+        for mirror in self.model.mirrors:
+            images += [mirror.reflect(image) for image in images]
+        return free.query(images)[0].max(axis=0)

@@ -42,14 +42,19 @@ def minimise_stress(
     start: Floats | None = None,
     iterations: int = 120,
     void: Mask | None = None,
+    padding: float = 0.5,
     power: float = 8.0,
-    sharpness: float = 16.0,
+    sharpness: float = 24.0,
 ) -> Floats:
-    """The density after at most `iterations`. P rises to `power`, and the projection to `sharpness`."""
+    """The density after at most `iterations`. P rises to `power`, and the projection to `sharpness`.
+
+    The cells of `void` are held empty. For `padding`, see Layout.
+    """
     stages = []
     for progress in np.linspace(0, 1, iterations):
         now = ramp(progress, 0.15, 0.9, min(2, sharpness), sharpness)
-        norm = partial(stress_norm, space, ramp(progress, 0.0, 0.5, min(4, power), power))
-        stages.append(Stage(norm, now, 0.1 * 3 / max(now, 3), final=progress >= 0.9))
-    optimiser = MovingAsymptotes(spread=0.1, growth=1.1, widest=1.0)
-    return descend(space, Layout(space, filter_radius, void), volume_fraction, stages, optimiser, start)
+        # At P = 2 every member matters. A high P sees only the peak, and would strip the rest before it has formed.
+        norm = partial(stress_norm, space, ramp(progress, 0.0, 0.5, min(2, power), power))
+        stages.append(Stage(norm, now, 0.15 * 4 / max(now, 4), final=progress >= 0.9))
+    optimiser = MovingAsymptotes(spread=0.1, widest=1.0)
+    return descend(space, Layout(space, filter_radius, void, padding), volume_fraction, stages, optimiser, start)

@@ -7,11 +7,10 @@ from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.physics.cholesky import elimination_order
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.design_cells import DesignCells
 from mftd_fe.physics.equilibrium import Equilibrium
-from mftd_fe.physics.scaled_stiffness import ScaledStiffness, node_graph
+from mftd_fe.physics.scaled_stiffness import ScaledStiffness
 from mftd_fe.physics.stress import hooke
 
 
@@ -22,7 +21,6 @@ class Body:
         self._design, model = design, design.model
         self.piece, self.cells = piece, np.flatnonzero(piece)
         nodes = design.number_nodes(piece)
-        nodes = np.argsort(elimination_order(node_graph(nodes), "amd")).astype(np.int32)[nodes]
         points = np.empty((nodes.max() + 1, 2))
         points[nodes] = model.mesh.points[model.mesh.cells[self.cells]]
         self.mesh = Mesh(points, nodes, model.mesh.cell_type)

@@ -21,9 +21,9 @@ def _wrap(matrix: csr_array) -> PETSc.Mat:
     return PETSc.Mat().createAIJWithArrays(matrix.shape, arrays, comm=PETSc.COMM_SELF)
 
 
-def elimination_order(graph: csr_array, method: Literal["amd", "metisnd"]) -> Indices:
-    """An order of a symmetric graph's vertices that keeps the factor sparse: minimum degree or nested dissection."""
-    return _wrap(graph).getOrdering(method)[0].indices.copy()
+def nested_dissection(graph: csr_array) -> Indices:
+    """An order of a symmetric graph's vertices that keeps the factor sparse, by METIS."""
+    return _wrap(graph).getOrdering("metisnd")[0].indices.copy()
 
 
 class Cholesky:

@@ -11,8 +11,10 @@ from mftd_fe.arrays import Indices, Mask
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.model import Model, Patch
 from mftd_fe.physics.assembly import element_stiffness
+from mftd_fe.physics.cholesky import nested_dissection
 from mftd_fe.physics.conditions import find_contact
 from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
+from mftd_fe.physics.scaled_stiffness import node_graph
 
 
 def _components(pairs: Indices, count: int) -> Indices:
@@ -29,6 +31,8 @@ class DesignCells:
         first, second = mesh.neighbours.T
         pair, mine, theirs = np.nonzero(mesh.cells[first, :, None] == mesh.cells[second, None, :])
         self._joints, self._joint_corners = mesh.neighbours[pair], np.c_[mine, theirs]
+        # Any piece factorises as fast in the order of the whole mesh as in one found for it alone.
+        self._ranks = np.argsort(nested_dissection(node_graph(mesh.cells)))[mesh.cells]
         self._loaded = self._touching([load.patch for load in model.loads])
 
     def _touching(self, patches: list[Patch]) -> Mask:
@@ -69,8 +73,13 @@ class DesignCells:
         return piece
 
     def number_nodes(self, piece: Mask) -> Indices:
-        """Nodes for the cells of `piece`. Cells that meet only at a corner each get a node of their own there."""
+        """Nodes for `piece`, in their order of elimination. Cells that meet only at a corner do not share it."""
         corners = self.model.mesh.cells.shape[1]
         inside = piece[self._joints[:, 0]] & piece[self._joints[:, 1]]
         pairs = corners * (np.cumsum(piece) - 1)[self._joints[inside]] + self._joint_corners[inside]
-        return _components(pairs, corners * int(piece.sum())).reshape(-1, corners)
+        nodes = _components(pairs, corners * int(piece.sum())).reshape(-1, corners)
+        ranks = np.empty(nodes.max() + 1, int)
+        ranks[nodes] = self._ranks[piece]
+        numbers = np.empty(len(ranks), np.int32)
+        numbers[np.argsort(ranks, kind="stable")] = np.arange(len(ranks))
+        return numbers[nodes]

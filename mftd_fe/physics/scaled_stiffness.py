@@ -8,15 +8,10 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.physics.cholesky import Cholesky
 
 
-def incidence(cells: Indices) -> csr_array:
-    """One at each (cell, node) of a cell."""
-    return csr_array((np.ones(cells.size), cells.ravel(), np.arange(0, cells.size + 1, cells.shape[1])), copy=True)
-
-
 def node_graph(cells: Indices) -> csr_array:
     """Nonzero where two nodes share a cell."""
-    touches = incidence(cells)
-    return (touches.T @ touches).tocsr()
+    touches = csr_array((np.ones(cells.size), cells.ravel(), np.arange(0, cells.size + 1, cells.shape[1])))
+    return touches.T.tocsr() @ touches
 
 
 class ScaledStiffness:
