@@ -18,12 +18,17 @@ SETTLED = 3e-4
 
 @dataclass(frozen=True)
 class Stage:
-    """One iteration's problem. `objective` gives a positive value, and its gradient by density."""
+    """One iteration's problem. Minimise log(objective) + grey_price greyness, which is free of units.
+
+    `objective` gives a value and its gradient by density. Greyness is the integral of 4 density (1 - density), as a
+    share of the volume allowed.
+    """
 
     objective: Callable[[State], tuple[float, Floats]]
     sharpness: float
     move: float
     final: bool
+    grey_price: float = 0.0
 
 
 def ramp(progress: float, begin: float, end: float, low: float, high: float) -> float:
@@ -51,8 +56,8 @@ def descend(
     for stage, following in zip(stages, [*stages[1:], stages[-1]], strict=True):
         body = prune(space, density, body)
         value, gradient = stage.objective(State(body, density))
-        # The logarithm of the objective is free of units.
-        gradients = np.array([chain(row) for row in (gradient / value, *weights)])
+        gradient = gradient / value + stage.grey_price * weights[0] * 4 * (1 - 2 * density)
+        gradients = np.array([chain(row) for row in (gradient, *weights)])
         variables = optimiser.step(variables, weights @ density - bounds, gradients, stage.move)
         earlier = density
         density, chain = layout.density(variables, following.sharpness)

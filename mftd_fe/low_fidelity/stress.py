@@ -55,6 +55,8 @@ def minimise_stress(
         now = ramp(progress, 0.15, 0.9, min(2, sharpness), sharpness)
         # At P = 2 every member matters. A high P sees only the peak, and would strip the rest before it has formed.
         norm = partial(stress_norm, space, ramp(progress, 0.0, 0.5, min(2, power), power))
-        stages.append(Stage(norm, now, 0.15 * 4 / max(now, 4), final=progress >= 0.9))
+        # Lightly loaded members would stay grey, as the norm hardly sees them.
+        grey_price = min(max((progress - 0.3) / 0.5, 0), 1)
+        stages.append(Stage(norm, now, 0.15 * 4 / max(now, 4), progress >= 0.9, grey_price))
     optimiser = MovingAsymptotes(spread=0.1, widest=1.0)
     return descend(space, Layout(space, filter_radius, void, padding), volume_fraction, stages, optimiser, start)
