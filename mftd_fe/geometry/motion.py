@@ -11,6 +11,10 @@ from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.triangulation import FittedMesh
 
 
+CARRIED = (1, 1, 0.6, 0.25)
+"""How far a sliding end carries itself and the next control points, so that the edge does not kink."""
+
+
 class Motion:
     """A step has one number for each control point: how far it moves, in grains."""
 
@@ -24,23 +28,29 @@ class Motion:
             sites = (edge.knots[1:-3] + edge.knots[2:-2] + edge.knots[3:-1])[:count] / 3
             directions.append(edge.normal(sites % 1 if is_closed(edge) else sites))
             spans.append((edge.knots[4:] - edge.knots[:-4])[:count] * edge.length / 4)
-        self._directions = wall.grain * np.concatenate(directions)
         self.spans = np.concatenate(spans) / wall.grain
         """The length of edge, in grains, that each control point commands."""
         self.ends = {index: (int(self._first[index]), int(self._first[index + 1]) - 1) for index in shape.stations}
         """The variables of each open edge's start and end."""
+        normals, inner = np.concatenate(directions), np.setdiff1d(np.arange(self.size), list(self.ends.values()))
+        entries = [(normals[inner], inner, inner)]
         for index, stations in shape.stations.items():
-            for variable, station in zip(self.ends[index], stations, strict=True):
-                self._directions[variable] = wall.grain * wall.velocity(station)
+            shares = CARRIED[: counts[index] // 2]
+            for variable, inwards, station in zip(self.ends[index], (1, -1), stations, strict=True):
+                carried = variable + inwards * np.arange(len(shares))
+                entries.append((np.outer(shares, wall.velocity(station)), carried, np.full_like(carried, variable)))
+        moves, controls, variables = map(np.concatenate, zip(*entries, strict=True))
+        places = (2 * controls[:, None] + np.arange(2)).ravel(), np.repeat(variables, 2)
+        self._moves = csr_array((wall.grain * moves.ravel(), places), (2 * self.size, self.size))
         numbers = {edge: index for index, edge in enumerate(shape.edges)}
         self.edge_of = np.array([numbers.get(c, -1) if isinstance(c, Spline) else -1 for c in shape.outline.curves])
         """For each curve of the outline, which edge it is, or -1 on the wall."""
 
     def apply(self, step: Floats) -> Shape:
-        wall, edges = self.shape.wall, []
+        wall, edges, moves = self.shape.wall, [], (self._moves @ step).reshape(-1, 2)
         for index, edge in enumerate(self.shape.edges):
             own = slice(self._first[index], self._first[index + 1])
-            controls = edge.controls[: own.stop - own.start] + step[own, None] * self._directions[own]
+            controls = edge.controls[: own.stop - own.start] + moves[own]
             if index in self.ends:
                 ends = zip(self.shape.stations[index], self.ends[index], strict=True)
                 controls[[0, -1]] = [wall.point(wall.advance(at, wall.grain * step[variable])) for at, variable in ends]
@@ -64,8 +74,11 @@ class Motion:
             controls = np.searchsorted(edge.breaks[1:-1], t[rows], side="right")[:, None] + np.arange(4)
             weights[rows] = np.take_along_axis(folded(t[rows], derivative), controls % 4, axis=1)
             variables[rows] = self._first[index] + controls % (self._first[index + 1] - self._first[index])
-        values = weights * (self._directions[variables] * vectors[:, None]).sum(axis=2)
-        return csr_array((values.ravel(), variables.ravel(), 4 * np.arange(len(t) + 1)), (len(t), self.size))
+        layout = (2 * variables[:, :, None] + np.arange(2)).ravel(), 8 * np.arange(len(t) + 1)
+        return (
+            csr_array(((weights[:, :, None] * vectors[:, None]).ravel(), *layout), (len(t), 2 * self.size))
+            @ self._moves
+        )
 
     def velocities(self, fitted: FittedMesh) -> csr_array:
         """d(node positions)/d(step), if the boundary's nodes keep their parameters and inner vertices stay put."""

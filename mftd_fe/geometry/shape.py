@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.curves import Curve, Spline, distances_along
 from mftd_fe.geometry.edges import fit_edge, is_closed
@@ -88,16 +88,21 @@ def fit_shape(wall: Wall, rings: list[Floats]) -> Shape:
     grain, edges = wall.grain, []
     for ring in rings:
         points = shapely.get_coordinates(shapely.segmentize(shapely.LinearRing(ring), grain / 4))[:-1]
-        free = ~shapely.dwithin(wall.line, shapely.points(points), CLING * grain)
-        if free.all():
-            if abs(shapely.Polygon(points).area) > 1.3 * np.pi * grain**2:
-                edges.append(fit_edge(np.r_[points, points[:1]], grain))
-            continue
-        order = np.roll(np.arange(len(points)), -free.argmin())
-        order = np.r_[order, order[0]]
-        changes = np.flatnonzero(np.diff(free[order]))
-        for first, last in changes.reshape(-1, 2):
-            run = points[order[first : last + 2]]
-            if distances_along(run)[-1] > 1.5 * grain:
-                edges.append(fit_edge(run, grain, np.array([wall.point(wall.locate(end)) for end in run[[0, -1]]])))
+        clings = shapely.dwithin(wall.line, shapely.points(points), CLING * grain)
+        for run in _runs(clings):
+            touch = shapely.LineString(points[run])
+            if touch.length < wall.grip + grain / 2 and not shapely.dwithin(wall.anchors, touch, grain / 2):
+                clings[run[1:-1]] = False
+        if not clings.any() and shapely.Polygon(points).area > 1.3 * np.pi * grain**2:
+            edges.append(fit_edge(np.r_[points, points[:1]], grain))
+        for run in _runs(~clings):
+            if distances_along(points[run])[-1] > 1.5 * grain:
+                ends = np.array([wall.point(wall.locate(end)) for end in points[run[[0, -1]]]])
+                edges.append(fit_edge(points[run], grain, ends))
     return Shape(wall, tuple(edges))
+
+
+def _runs(marked: Mask) -> list[Indices]:
+    """Each stretch of marked places round a ring, with the unmarked one at either end. A whole ring has none."""
+    order = (np.arange(len(marked) + 1) + marked.argmin()) % len(marked)
+    return [order[first : last + 2] for first, last in np.flatnonzero(np.diff(marked[order])).reshape(-1, 2)]

@@ -1,6 +1,6 @@
 """Curved quadratic triangles that fit an outline, made by Gmsh."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import gmsh
@@ -43,13 +43,19 @@ class FittedMesh:
 
 
 def fit_mesh(
-    outline: Outline, spacing: Spacing, largest: float, points: Floats = NO_POINTS, turn: float = 0.3
+    outline: Outline,
+    spacing: Spacing,
+    largest: float,
+    points: Floats = NO_POINTS,
+    turn: float = 0.3,
+    vertices: Mapping[Curve, Floats] | None = None,
 ) -> FittedMesh:
     """Mesh with `spacing` on the boundary and at the inner `points`, growing to `largest` away from them.
 
-    No edge on the boundary turns through more than `turn` radians.
+    No edge on the boundary turns through much more than `turn` radians. A curve in `vertices` gets one at each of
+    its parameters there, which run from 0 to 1.
     """
-    divisions = iter(_divide(outline, spacing, turn))
+    divisions = iter(_divide(outline, spacing, turn, vertices or {}))
     loops = [[(curve, next(divisions)) for curve in loop] for loop in outline.loops]
     rings = [np.concatenate([curve.at(t[:-1]) for curve, t in loop]) for loop in loops]
     mesh = _quadratic(_fill(rings, points, spacing(points) if len(points) else np.empty(0), largest))
@@ -64,7 +70,7 @@ def fit_mesh(
     return FittedMesh(mesh, tuple(nodes), parameters, _following(mesh)).moved_to(outline.curves)
 
 
-def _divide(outline: Outline, spacing: Spacing, turn: float) -> list[Floats]:
+def _divide(outline: Outline, spacing: Spacing, turn: float, vertices: Mapping[Curve, Floats]) -> list[Floats]:
     """The parameters of the vertices on each curve."""
     probes = [curve.samples for curve in outline.curves]
     for _ in range(8):
@@ -89,9 +95,10 @@ def _divide(outline: Outline, spacing: Spacing, turn: float) -> list[Floats]:
         ]
         graded = grade(distances_along(np.concatenate(points[own])), np.concatenate(sizes))
         rows = np.split(graded, np.cumsum([len(size) for size in sizes])[:-1])
-        for t, step, size in zip(probes[own], steps[own], rows, strict=True):
+        for curve, t, step, size in zip(loop, probes[own], steps[own], rows, strict=True):
             counts = np.r_[0, np.cumsum(2 * step / (size[:-1] + size[1:]))]
-            divisions.append(np.interp(np.linspace(0, counts[-1], int(np.ceil(counts[-1] - 1e-3)) + 1), counts, t))
+            fixed = np.interp(vertices.get(curve, [0, 1]), t, counts)
+            divisions.append(np.interp(_subdivide(fixed, np.maximum(np.ceil(np.diff(fixed) - 0.3), 1)), counts, t))
     return divisions
 
 
@@ -167,4 +174,6 @@ def _following(mesh: Mesh) -> csr_array:
     sources[mesh.facets[:, 2]] = mesh.facets[:, :2]
     sources[mesh.boundary[:, 2]] = mesh.boundary[:, 2:]
     columns = (2 * sources[:, None, :] + np.arange(2)[:, None]).ravel()
-    return csr_array((np.full(len(columns), 0.5), columns, 2 * np.arange(mesh.points.size + 1)), (mesh.points.size,) * 2)
+    return csr_array(
+        (np.full(len(columns), 0.5), columns, 2 * np.arange(mesh.points.size + 1)), (mesh.points.size,) * 2
+    )

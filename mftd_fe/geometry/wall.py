@@ -20,10 +20,13 @@ class Station:
 
 
 class Wall:
-    """`grain` is the finest detail that a part has. Nothing ends within a small share of it from a corner."""
+    """`grain` is the finest detail that a part has. Nothing ends within a small share of it from a corner.
 
-    def __init__(self, space: Outline, grain: float) -> None:
-        self.space, self.grain = space, grain
+    A part lets go of the wall where it touches it for less than `grip`, except at the `anchors`.
+    """
+
+    def __init__(self, space: Outline, grain: float, grip: float, anchors: shapely.Geometry) -> None:
+        self.space, self.grain, self.grip, self.anchors = space, grain, grip, anchors
         self._offsets = [np.r_[0, np.cumsum([curve.length for curve in loop])] for loop in space.loops]
         self._curves = [(loop, index) for loop, curves in enumerate(space.loops) for index in range(len(curves))]
 

@@ -1,20 +1,51 @@
 """How a solution's nodal von Mises stresses change as its mesh moves."""
 
 import numpy as np
-from scipy.sparse import csr_array, kron
+from scipy.sparse import csr_array, diags_array, kron
 
 from mftd_fe.arrays import Floats
 from mftd_fe.physics.assembly import unknowns_of
 from mftd_fe.physics.elements import quadrature, shape_gradients
 from mftd_fe.physics.solution import Solution
-from mftd_fe.physics.stress import VON_MISES, hooke
+from mftd_fe.physics.stress import VON_MISES, hooke, von_mises
 
 
-def stress_derivatives(solution: Solution, case: int, readings: csr_array, velocities: csr_array) -> Floats:
-    """d(readings @ von_mises)/da, where the nodes move by velocities @ a. Loaded facets must stay where they are.
+class ShapeDerivative:
+    """Derivatives of one case by a, where the nodes move by velocities @ a. Loaded facets must stay where they are."""
 
-    With the nodes' velocity w:  K du = df - dK u,  and  d(grad u) = grad du - grad u grad w.
-    """
+    def __init__(self, solution: Solution, case: int, velocities: csr_array) -> None:
+        self._solution, self._case, self._velocities = solution, case, velocities
+        self._displacement = solution.displacements[:, case]
+        self._weight = csr_array(velocities.shape)
+        if solution.model.body_forces[case].any():
+            self._weight = _weight_change(solution, case) @ velocities
+        # K du = df - dK u
+        self._imbalance = self._weight - solution.assembler.stiffness_change(self._displacement) @ velocities
+
+    def compliance(self) -> Floats:
+        return self._displacement @ (self._imbalance + self._weight)
+
+    def stress(self, readings: csr_array) -> Floats:
+        """Of readings @ von_mises."""
+        solution, surface = self._solution, self._solution.surface
+        signed = np.sign(surface.strain(self._displacement)) * von_mises(surface.unit_stress(solution.model.material))
+        on_surface = readings[:, surface.nodes] @ diags_array(signed)
+        within = readings @ diags_array(np.isin(np.arange(readings.shape[1]), surface.nodes, invert=True) * 1.0)
+        outer, inner = surface.strain_derivatives(self._displacement), _cell_derivatives(solution, self._case, within)
+        of_displacement, of_position = on_surface @ outer[0] + inner[0], on_surface @ outer[1] + inner[1]
+
+        respond = solution.equilibrium.respond
+        # One solve for each reading, or one for each variable, whichever is fewer.
+        if readings.shape[0] < self._velocities.shape[1]:
+            through_solution = (self._imbalance.T @ respond(of_displacement.T.toarray(order="F"))).T
+        else:
+            used = np.unique(of_displacement.indices)
+            through_solution = of_displacement[:, used] @ respond(self._imbalance.toarray(order="F"))[used]
+        return through_solution + (of_position @ self._velocities).toarray()
+
+
+def _cell_derivatives(solution: Solution, case: int, readings: csr_array) -> list[csr_array]:
+    """Of readings of the cells' mean stress, by displacements and by positions: d(grad u) = grad du - grad u grad w."""
     mesh = solution.mesh
     spread = readings @ solution.averaging
     used = np.unique(spread.indices)
@@ -23,24 +54,12 @@ def stress_derivatives(solution: Solution, case: int, readings: csr_array, veloc
     slopes = (slopes / np.maximum(solution.von_mises[case, nodes], 1e-300)[:, None]).reshape(-1, 2, 2)
     by_displacement = solution.shape_gradients.reshape(mesh.cells.size, -1, 2)[used] @ slopes.swapaxes(1, 2)
     by_position = -by_displacement @ solution.gradients[case].reshape(-1, 2, 2)[used]
-
-    unknowns = unknowns_of(mesh.cells[used // mesh.cells.shape[1]])
+    unknowns = unknowns_of(mesh.cells)[used // mesh.cells.shape[1]]
     layout = (unknowns.ravel(), np.arange(len(used) + 1) * unknowns.shape[1])
-    of_displacement, of_position = (
-        spread[:, used] @ csr_array((values.ravel(), *layout), (len(used), velocities.shape[0]))
+    return [
+        spread[:, used] @ csr_array((values.ravel(), *layout), (len(used), mesh.points.size))
         for values in (by_displacement, by_position)
-    )
-    imbalance = -solution.assembler.stiffness_change(solution.displacements[:, case]) @ velocities
-    if solution.model.body_forces[case].any():
-        imbalance += _weight_change(solution, case) @ velocities
-
-    respond = solution.equilibrium.respond
-    # One solve for each reading, or one for each variable, whichever is fewer.
-    if readings.shape[0] < velocities.shape[1]:
-        through_solution = (imbalance.T @ respond(of_displacement.T.toarray(order="F"))).T
-    else:
-        through_solution = of_displacement @ respond(imbalance.toarray(order="F"))
-    return through_solution + (of_position @ velocities).toarray()
+    ]
 
 
 def _weight_change(solution: Solution, case: int) -> csr_array:

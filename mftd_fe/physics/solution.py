@@ -15,10 +15,14 @@ from mftd_fe.physics.conditions import PENALTY, place_conditions
 from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
 from mftd_fe.physics.equilibrium import Equilibrium
 from mftd_fe.physics.stress import hooke, von_mises
+from mftd_fe.physics.surface import Surface
 
 
 class Solution:
-    """`displacements` is by (unknown, case). Stress is taken at the nodes, as the mean of the cells that meet there."""
+    """`displacements` is by (unknown, case).
+
+    Stress is taken at the nodes: from the `surface` where that is free, else as the mean of the cells that meet there.
+    """
 
     def __init__(self, model: Model, mesh: Mesh) -> None:
         self.model, self.mesh = model, mesh
@@ -50,11 +54,18 @@ class Solution:
         return nodal.swapaxes(-1, -2)[:, :, None] @ self.shape_gradients
 
     @cached_property
+    def surface(self) -> Surface:
+        contacts = (*self.conditions.held, *self.conditions.loaded)
+        return Surface(self.mesh, np.concatenate([contact.nodes for contact in contacts]))
+
+    @cached_property
     def stress(self) -> Floats:
         """By (case, node, component)."""
-        return (
-            np.stack([self.averaging @ case.reshape(-1, 4) for case in self.gradients]) @ hooke(self.model.material).T
-        )
+        material = self.model.material
+        stress = np.stack([self.averaging @ case.reshape(-1, 4) for case in self.gradients]) @ hooke(material).T
+        strains = np.stack([self.surface.strain(case) for case in self.displacements.T])
+        stress[:, self.surface.nodes] = strains[:, :, None] * self.surface.unit_stress(material)
+        return stress
 
     @cached_property
     def von_mises(self) -> Floats:

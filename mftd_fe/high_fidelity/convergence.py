@@ -1,0 +1,90 @@
+"""The peak stress of an outline on finer and finer meshes, until it settles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.triangulation import NO_POINTS, fit_mesh
+from mftd_fe.high_fidelity.fitted import Analysis, near, within_zones
+from mftd_fe.high_fidelity.gauge import gauge
+from mftd_fe.high_fidelity.singularities import Zone, sharp_corners
+from mftd_fe.physics.solution import Solution
+
+SETTLED = 0.01
+LEAST_MESHES, MOST_MESHES = 3, 6
+MOST_UNKNOWNS = 400_000
+"""No finer mesh follows one with this many."""
+
+HOT = 0.7
+"""Elements are halved wherever the stress is above this share of the peak."""
+
+
+@dataclass(frozen=True, eq=False)
+class Convergence:
+    """The finest analysis, each mesh's unknowns and peak, and the relative change between the last two."""
+
+    analysis: Analysis
+    unknowns: list[int]
+    peaks: list[float]
+    error: float
+    corners: Floats
+
+    @property
+    def settled(self) -> bool:
+        return self.error <= SETTLED
+
+
+def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
+    """The stress at each of the `probes` must settle too, as a share of the larger of itself and a tenth of the peak."""
+    corners = sharp_corners(model, outline, zones)
+    unknowns, peaks, probed, error = [], [], [], np.inf
+    for analysis in islice(_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
+        solution = analysis.solution
+        unknowns.append(solution.mesh.points.size)
+        peaks.append(analysis.peak_stress)
+        probed.append(solution.stress[:, solution.mesh.nearest_nodes(probes)])
+        if len(peaks) > 1:
+            scale = np.maximum(np.abs(probed[-1]).max(axis=2, keepdims=True), peaks[-1] / 10)
+            error = (np.abs(probed[-1] - probed[-2]) / scale).max(initial=abs(1 - peaks[-2] / peaks[-1]))
+        # A sharp corner's stress may take a few meshes to overtake the rest.
+        if (error <= SETTLED and len(peaks) >= LEAST_MESHES + bool(len(corners))) or unknowns[-1] > MOST_UNKNOWNS:
+            break
+    return Convergence(analysis, unknowns, peaks, float(error), corners)
+
+
+def _analyses(model: Model, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:
+    size = max(model.size, outline.extent / 300)
+    ends = [end for patch in model.patches for curve in patch.curves for end in (curve.start, curve.end)]
+    marks = np.concatenate([np.reshape(ends, (-1, 2)), watched, *(patch.points for patch in model.patches)])
+    outline = outline.split_at(marks, 10 * model.tolerance)
+    inner = [marks[shapely.contains_xy(outline.polygon.buffer(-size / 100), *marks.T)]]
+    # The stress is often highest on the rim of a zone, so the mesh has nodes there.
+    for zone in zones:
+        rim = zone.core.buffer(zone.radius, quad_segs=6).boundary
+        outline = outline.split_at(shapely.get_coordinates(rim & outline.polygon.boundary), zone.radius / 50)
+        if not zone.section:
+            around = shapely.get_coordinates(rim)[:-1]
+            inner.append(around[shapely.contains_xy(outline.polygon.buffer(-zone.radius / 8), *around.T)])
+    points = np.unique(np.concatenate(inner), axis=0)
+
+    by_zones = within_zones(zones, 0.3)
+    spacing, largest = (lambda at: np.minimum(by_zones(at), size)), 4 * size
+    while True:
+        mesh = fit_mesh(outline, spacing, largest, points, turn=0.2).mesh
+        analysis = Analysis(outline, Solution(model, mesh), gauge(mesh, zones, 0.98))
+        yield analysis
+
+        hot = analysis.gauge.T @ (analysis.readings.max(axis=0) > HOT * analysis.peak_stress) > 0
+        hot[mesh.nearest_nodes(watched)] = True
+        ends_at = mesh.points[mesh.boundary[:, :2]]
+        lengths = np.linalg.norm(ends_at[:, 1] - ends_at[:, 0], axis=1)
+        sizes = lengths * np.where(hot[mesh.boundary].any(axis=1), 0.5, 0.85)
+        inner_sizes = spacing(points) * np.where(hot[mesh.nearest_nodes(points)], 0.5, 0.85)
+        spacing = near(np.r_[ends_at.mean(axis=1), points], np.r_[sizes, inner_sizes])
+        largest *= 0.75

@@ -1,0 +1,102 @@
+"""The body-fitted evaluator: quadratic elements on a shape's own curved boundary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.curves import Curve
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.triangulation import GROWTH, FittedMesh, Spacing, fit_mesh
+from mftd_fe.high_fidelity.evaluation import Evaluation
+from mftd_fe.high_fidelity.gauge import gauge
+from mftd_fe.high_fidelity.singularities import Zone
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.physics.solution import Solution
+
+SEARCH_SHARE = 0.8
+"""The search leaves out less of each zone than verification does, so nothing can hide between two of its nodes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    outline: Outline
+    solution: Solution
+    gauge: csr_array
+
+    @cached_property
+    def readings(self) -> Floats:
+        """The stresses that count, by (case, row of the gauge)."""
+        return (self.gauge @ self.solution.von_mises.T).T
+
+    @property
+    def peak_stress(self) -> float:
+        return float(self.readings.max())
+
+    @property
+    def peak_at(self) -> Floats:
+        return (self.gauge @ self.solution.mesh.points)[self.readings.max(axis=0).argmax()]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        model = self.solution.model
+        quantities = {
+            "volume_fraction": self.outline.area / model.full_area,
+            "peak_stress": self.peak_stress,
+            "compliance": float(self.solution.compliance.max()),
+        }
+        if model.material.density is not None:
+            quantities["mass"] = model.material.density * model.thickness * self.outline.area
+        return Evaluation(quantities, model.cases[self.readings.max(axis=1).argmax()])
+
+
+def near(places: Floats, sizes: Floats) -> Spacing:
+    """Each of `sizes` at its place, growing with the distance from it."""
+    tree = KDTree(places)
+    padded = np.append(sizes, np.inf)
+
+    def spacing(points: Floats) -> Floats:
+        distances, nearest = tree.query(points)
+        return padded[nearest] + GROWTH * distances
+
+    return spacing
+
+
+def within_zones(zones: list[Zone], share: float) -> Spacing:
+    """Elements of `share` of a zone's radius within it."""
+
+    def spacing(points: Floats) -> Floats:
+        sizes, places = np.full(len(points), np.inf), shapely.points(points)
+        for zone in zones:
+            beyond = np.maximum(shapely.distance(zone.core, places) - zone.radius, 0)
+            sizes = np.minimum(sizes, share * zone.radius + GROWTH * beyond)
+        return sizes
+
+    return spacing
+
+
+def mesh_shape(site: Site, shape: Shape, fineness: float = 1) -> FittedMesh:
+    """Two elements between any two knots, times `fineness`, so that the mesh sees every wave that the edges can have."""
+    places, sizes = [np.empty((0, 2))], [np.empty(0)]
+    for edge in shape.edges:
+        t = edge.breaks[:-1, None] + np.diff(edge.breaks)[:, None] * (np.arange(4) + 0.5) / 4
+        places.append(edge.at(t.ravel()))
+        sizes.append(np.repeat(np.diff(edge.breaks) * edge.length / 2, 4))
+    by_edges, by_zones = near(np.concatenate(places), np.concatenate(sizes)), within_zones(site.zones, 0.4)
+
+    def spacing(points: Floats) -> Floats:
+        return np.minimum(np.minimum(by_edges(points), by_zones(points)), 3 * site.grain) / fineness
+
+    # Curvature, and so stress, peaks at the knots.
+    knots: dict[Curve, Floats] = {edge: edge.breaks for edge in shape.edges}
+    return fit_mesh(shape.outline, spacing, 5 * site.grain / fineness, site.inner_points, 0.3 / fineness, knots)
+
+
+def analyse_shape(site: Site, shape: Shape, fitted: FittedMesh | None = None) -> Analysis:
+    mesh = (fitted or mesh_shape(site, shape)).mesh
+    return Analysis(shape.outline, Solution(site.model, mesh), gauge(mesh, site.zones, SEARCH_SHARE))

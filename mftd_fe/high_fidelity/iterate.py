@@ -1,0 +1,90 @@
+"""A shape with its analysis, and the best step from it by a linear model of every stress and limit."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.motion import Motion
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.triangulation import FittedMesh
+from mftd_fe.high_fidelity.fitted import analyse_shape
+from mftd_fe.high_fidelity.limits import SLACK, Limits
+from mftd_fe.high_fidelity.minimax import minimax_step
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.physics.shape_derivative import ShapeDerivative
+
+WATCHED = 0.4
+"""A stress is modelled if it is above this share of the boundary's upper quartile."""
+
+FAIRING = 0.2
+"""The price, as a share of the peak, of the edges' mean squared curvature in grains. It irons out idle waves."""
+
+DAMPING = 1.2
+"""Likewise for the change of curvature in one step, where the linear model is poor."""
+
+STIFFENING = 0.1
+"""The price of compliance. It keeps a part's form sensible where the peak does not depend on it."""
+
+GIVE = 2.0
+PROX = 1e-5
+VOLUME_WEIGHT = 30
+UNDERSHOOT = 2e-4
+"""A step aims this far below the area allowed, which covers the error of the linear model."""
+
+
+class Iterate:
+    def __init__(self, site: Site, shape: Shape, fitted: FittedMesh) -> None:
+        if not shape.edges:
+            raise Infeasible("it fills the design space")
+        self.shape, self.fitted = shape, fitted
+        self.analysis = analyse_shape(site, shape, fitted)
+        self.motion = Motion(shape)
+        self._limits = Limits(site, self.motion)
+        self._limit = self._limits.all()
+
+    @property
+    def violation(self) -> float:
+        """By how many grains the worst limit is passed."""
+        return max(-self._limit.margins.min(initial=0) - SLACK, 0)
+
+    @cached_property
+    def _stresses(self) -> tuple[Floats, Floats, Floats]:
+        """The stresses that may come to govern, and their derivatives by a step, as shares of the peak; and log compliance's."""
+        analysis, mesh = self.analysis, self.fitted.mesh
+        relative = analysis.readings / analysis.peak_stress
+        vertices = analysis.gauge @ np.isin(np.arange(len(mesh.points)), mesh.boundary[:, 0]) > 0
+        outer = relative.max(axis=0)[vertices]
+        watched = relative > np.where(vertices, WATCHED * np.quantile(outer, 0.75), outer.max())
+        velocities = self.motion.velocities(self.fitted)
+        derivatives = [ShapeDerivative(analysis.solution, case, velocities) for case in range(len(watched))]
+        slopes = [
+            each.stress(analysis.gauge[rows]) for each, rows in zip(derivatives, watched, strict=True) if rows.any()
+        ]
+        softening = sum(each.compliance() for each in derivatives) / analysis.solution.compliance.sum()
+        return relative[watched], np.concatenate(slopes) / analysis.peak_stress, np.asarray(softening)
+
+    def step(self, area: float, reach: float) -> tuple[Shape, float]:
+        """The next shape, towards `area` and about `reach` grains away at most, and the peak stress expected of it."""
+        values, slopes, softening = self._stresses
+        reaches = reach * np.clip(self.motion.spans / 1.5, 0.5, 2)
+        for ends in self.motion.ends.values():
+            reaches[list(ends)] = reach
+
+        curvatures, bending, lengths = self._limits.bending
+        weighted = bending.T * (lengths / lengths.sum())
+        metric = (FAIRING + DAMPING) * (weighted @ bending).toarray() + slopes.T @ slopes / len(values)
+        metric += np.diag(PROX * self.motion.spans)
+
+        growth = VOLUME_WEIGHT * self._limits.area_rates() / area
+        rates = vstack([self._limit.rates, csr_array(growth[None])], format="csr")
+        margins = np.append(self._limit.margins, VOLUME_WEIGHT * (1 - UNDERSHOOT - self.shape.outline.area / area))
+        # A limit that is far passed is mended over several steps, and one out of reach is left out.
+        scope = abs(rates) @ reaches
+        live, margins = margins < scope, np.maximum(margins, -0.4 * scope)
+
+        pull = FAIRING * weighted @ curvatures + STIFFENING * softening
+        step = minimax_step(values, slopes, margins[live], rates[live], metric, pull, reaches, GIVE * reach**2)
+        return self.motion.apply(step), float((values + slopes @ step).max()) * self.analysis.peak_stress

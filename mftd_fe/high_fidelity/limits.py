@@ -1,0 +1,218 @@
+"""What a shape must keep to while it moves, each limit as `rates @ step <= margins`, in grains."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.sparse import csr_array, vstack
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats, Indices, Mask
+from mftd_fe.geometry.clearance import Samples, facing, sample
+from mftd_fe.geometry.curves import cross, to_the_right
+from mftd_fe.geometry.motion import Motion
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.high_fidelity.singularities import sliding_patches
+from mftd_fe.high_fidelity.site import Site
+
+SLACK = 0.03
+"""A limit may be passed by this many grains. Each is set that much inside what must truly hold."""
+
+LEAST_RADIUS = {"concave": 1.0, "convex": 0.5}
+LEAST_GAP = 1.0
+HORIZON = 1.5
+"""A limit with a wider margin than this cannot be reached in one step."""
+
+
+class Limit(NamedTuple):
+    rates: csr_array
+    margins: Floats
+
+
+def clamped(site: Site, samples: Samples) -> Mask:
+    """Thickness is not measured to these samples, since the support goes on beyond them."""
+    held = np.zeros(len(samples.points), bool)
+    for support in site.model.supports:
+        if support.is_clamp and support.patch.curves:
+            held |= support.patch.holds(samples.points, site.model.tolerance)
+    return held
+
+
+def least_thickness(site: Site, outline: Outline) -> float:
+    """The thinnest member of a part, other than those of the design space itself."""
+    least = site.model.min_thickness
+    samples = sample(outline, max(least, site.grain) / 12)
+    free = ~shapely.dwithin(site.wall.line, shapely.points(samples.points), site.grain / 500)
+    pairs = facing(samples, free, ~clamped(site, samples), -1, least, 2 * least)
+    return float(np.linalg.norm(np.diff(samples.points[pairs], axis=1), axis=2).min(initial=2 * least))
+
+
+class Limits:
+    def __init__(self, site: Site, motion: Motion) -> None:
+        self._site, self._motion, self._grain = site, motion, site.grain
+        self._spacing = max(site.grain / 2, site.model.min_thickness / 4)
+        self._samples = sample(motion.shape.outline, self._spacing)
+        self._edges = motion.edge_of[self._samples.curves]
+        self._free = self._edges >= 0
+        self._clamped = clamped(site, self._samples) & ~self._free
+
+    def all(self) -> Limit:
+        least = self._site.model.min_thickness
+        limits = [
+            self._clearance(~self._clamped, -1, least),
+            self._clearance(self._free, 1, LEAST_GAP * self._grain),
+            self._inside(),
+            self._covering(self._site.solid_rim, 1, 2 * SLACK),
+            self._covering(self._site.corners, -1, 0.1),
+            *self._radii(),
+            *self._slides(),
+            *self._square_ends(),
+            *self._roots(),
+            *self._symmetry(),
+        ]
+        margins = np.concatenate([limit.margins for limit in limits])
+        close = margins < HORIZON
+        return Limit(vstack([limit.rates for limit in limits], format="csr")[close], margins[close])
+
+    def area_rates(self) -> Floats:
+        edges, t, weights = self._quadrature
+        tangents = self._motion.at(edges, t, 1)
+        return self._motion.rate(edges, t, tangents[:, ::-1] * [1, -1] * weights[:, None]).sum(axis=0)
+
+    @cached_property
+    def bending(self) -> tuple[Floats, csr_array, Floats]:
+        """Along the edges: the curvature, its rates, and the length that each value stands for, all in grains."""
+        edges, t, weights = self._quadrature
+        curvatures, rates = self._curvature(edges, t)
+        return curvatures, rates, weights * np.linalg.norm(self._motion.at(edges, t, 1), axis=1) / self._grain
+
+    @cached_property
+    def _quadrature(self) -> tuple[Indices, Floats, Floats]:
+        nodes, weights = np.polynomial.legendre.leggauss(3)
+        edges, starts, widths = self._spans
+        t = starts[:, None] + widths[:, None] * (nodes + 1) / 2
+        return np.repeat(edges, 3), t.ravel(), np.outer(widths, weights / 2).ravel()
+
+    @cached_property
+    def _spans(self) -> tuple[Indices, Floats, Floats]:
+        breaks = [edge.breaks for edge in self._motion.shape.edges]
+        edges = np.repeat(np.arange(len(breaks)), [len(row) - 1 for row in breaks])
+        return edges, np.concatenate([row[:-1] for row in breaks]), np.concatenate([np.diff(row) for row in breaks])
+
+    def _curvature(self, edges: Indices, t: Floats) -> tuple[Floats, csr_array]:
+        """k = x' x x'' / |x'|^3."""
+        first, second = (self._motion.at(edges, t, order) for order in (1, 2))
+        speeds = np.linalg.norm(first, axis=1, keepdims=True)
+        curvatures = cross(first, second)[:, None] / speeds**3
+        by_first = second[:, ::-1] * [1, -1] / speeds**3 - 3 * curvatures * first / speeds**2
+        by_second = first[:, ::-1] * [-1, 1] / speeds**3
+        rates = self._motion.rate(edges, t, by_first, 1) + self._motion.rate(edges, t, by_second, 2)
+        return self._grain * curvatures[:, 0], self._grain * rates
+
+    def _radii(self) -> Iterator[Limit]:
+        edges, starts, widths = self._spans
+        ends = np.arange(len(self._motion.shape.edges))
+        t = np.r_[starts, starts + widths / 2, np.ones(len(ends))]
+        curvatures, rates = self._curvature(np.r_[edges, edges, ends], t)
+        for sign, radius in ((-1, LEAST_RADIUS["concave"]), (1, LEAST_RADIUS["convex"])):
+            tight = sign * curvatures > 0.15
+            # Curvature is far from linear in a step, so it is given a wider tolerance than a length.
+            yield Limit(0.2 * sign * radius * rates[tight], 0.2 * (1 - sign * radius * curvatures[tight]))
+
+    def _rate(self, samples: Indices, vectors: Floats) -> csr_array:
+        return self._motion.rate(self._edges[samples], self._samples.parameters[samples], vectors / self._grain)
+
+    def _clearance(self, targets: Mask, side: int, least: float) -> Limit:
+        wanted = least + SLACK * self._grain + self._spacing**2 / (8 * max(least, self._spacing))
+        first, second = facing(self._samples, self._free, targets, side, least, wanted + self._grain).T
+        across = self._samples.points[second] - self._samples.points[first]
+        distances = np.linalg.norm(across, axis=1)
+        across /= distances[:, None]
+        return Limit(self._rate(first, across) - self._rate(second, across), (distances - wanted) / self._grain)
+
+    def _inside(self) -> Limit:
+        wall, free = self._site.wall, np.flatnonzero(self._free)
+        close = free[shapely.dwithin(wall.line, shapely.points(self._samples.points[free]), self._grain)]
+        depths, inwards = wall.depth(self._samples.points[close])
+        # Ten times as strict as the others, as no part may leave the design space.
+        return Limit(-10 * self._rate(close, inwards), 10 * depths / self._grain - 3 * SLACK)
+
+    def _project(self, points: Floats) -> tuple[Floats, csr_array, Mask]:
+        """How far each point lies outside the edge beside it, the edge's rates towards it, and which have such an edge."""
+        free = np.flatnonzero(self._free)
+        nearest = free[KDTree(self._samples.points[free]).query(points)[1]]
+        edges, t = self._edges[nearest], self._samples.parameters[nearest]
+        tangents = self._motion.at(edges, t, 1)
+        shift = ((points - self._samples.points[nearest]) * tangents).sum(axis=1) / (tangents**2).sum(axis=1)
+        beside = np.abs(shift) * np.linalg.norm(tangents, axis=1) < self._spacing
+        t = np.clip(t + shift, 0, 1)
+        normals = to_the_right(self._motion.at(edges, t, 1))
+        outside = ((points - self._motion.at(edges, t)) * normals).sum(axis=1) / self._grain
+        return outside, self._motion.rate(edges, t, normals / self._grain), beside
+
+    def _covering(self, points: Floats, side: int, depth: float) -> Limit:
+        """Keep points inside the material if `side` is 1, and outside it if -1."""
+        outside, rates, beside = self._project(points)
+        beside &= np.abs(outside) < 2
+        return Limit(-side * rates[beside], -side * outside[beside] - depth)
+
+    def _symmetry(self) -> Iterator[Limit]:
+        for mirror in self._site.model.mirrors:
+            own = np.flatnonzero(self._free)[::2]
+            outside, rates, beside = self._project(mirror.reflect(self._samples.points[own]))
+            change = (self._rate(own, self._samples.normals[own]) - rates)[beside]
+            for sign in (1, -1):
+                yield Limit(sign * change, SLACK - sign * outside[beside])
+
+    def _slides(self) -> Iterator[Limit]:
+        """An end stops short of the next end along the wall, and of the site's stops."""
+        shape, wall, rows, margins = self._motion.shape, self._site.wall, [], []
+        ends = [
+            (self._motion.ends[index][end], pair[end], end) for index, pair in shape.stations.items() for end in (0, 1)
+        ]
+        unit = np.eye(self._motion.size)
+        for variable, station, comes_back in ends:
+            gap, following = min((wall.ahead(station, other), own) for own, other, _ in ends if own != variable)
+            least = max(self._site.model.min_thickness, self._grain / 2) if comes_back else LEAST_GAP * self._grain
+            rows += [unit[variable] - unit[following], unit[variable], -unit[variable]]
+            margins += [
+                (gap - least) / self._grain,
+                min((wall.ahead(station, stop) for stop in self._site.stops), default=np.inf) / self._grain - 0.1,
+                min((wall.ahead(stop, station) for stop in self._site.stops), default=np.inf) / self._grain - 0.1,
+            ]
+        yield Limit(csr_array(np.reshape(rows, (-1, self._motion.size))), np.array(margins))
+
+    def _roots(self) -> Iterator[Limit]:
+        """A member is as wide where it meets a clamp as on average beside it, so it has no neck within the zone."""
+        samples, depth = self._samples, 2 * self._site.model.ignore_within
+        held, free = np.flatnonzero(self._clamped), np.flatnonzero(self._free)
+        if not len(held) or not depth:
+            return
+        distances, nearest = KDTree(samples.points[held]).query(samples.points[free])
+        close, nearest = free[distances < depth], nearest[distances < depth]
+        members = np.cumsum(np.diff(held, prepend=held[0]) > 1)[nearest]
+        edges, t, towards = self._edges[close], samples.parameters[close], samples.normals[held[nearest]]
+        tangents = self._motion.at(edges, t, 1)
+        # Where an edge's normal faces the clamp, the member narrows towards it.
+        weights = (
+            (1 - distances[distances < depth] / depth) * self._spacing / self._grain / np.linalg.norm(tangents, axis=1)
+        )
+        vectors = towards[:, ::-1] * [-1, 1] * weights[:, None]
+        total = csr_array((np.ones(len(close)), (members, np.arange(len(close)))), (len(held), len(close)))
+        yield Limit(
+            0.3 * total @ self._motion.rate(edges, t, vectors, 1), -0.3 * total @ (vectors * tangents).sum(axis=1)
+        )
+
+    def _square_ends(self) -> Iterator[Limit]:
+        """An edge meets a symmetry plane at no more than a right angle, or it and its mirror image would form a notch."""
+        shape, model = self._motion.shape, self._site.model
+        for patch in sliding_patches(model):
+            for index, pair in shape.stations.items():
+                for end, station in enumerate(pair):
+                    if patch.holds(shape.wall.point(station), model.tolerance):
+                        edges, t = np.array([index]), np.array([float(end)])
+                        tangent = self._motion.at(edges, t, 1)
+                        along = 10 * shape.wall.velocity(station)[None] / np.linalg.norm(tangent)
+                        yield Limit(self._motion.rate(edges, t, along, 1), -(tangent * along).sum(axis=1))

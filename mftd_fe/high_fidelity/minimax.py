@@ -1,0 +1,72 @@
+"""One step of a minimax problem: a dense quadratic program, solved by Mehrotra's interior-point method."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.blas import dsyrk
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats
+
+SOFTNESS = 1e-3
+"""A limit gives way by this much for each unit of its multiplier, so that a step always exists."""
+
+
+def minimax_step(
+    values: Floats,
+    slopes: Floats,
+    margins: Floats,
+    limits: csr_array,
+    metric: Floats,
+    pull: Floats,
+    reach: Floats,
+    give: float,
+) -> Floats:
+    """Minimise max(values + slopes a) + pull.a + a.metric a / 2, with limits a <= margins and |a| <= reach.
+
+    A value may pass the maximum by `give` times its share of the multipliers, so one hot spot cannot rule the step.
+    """
+    count, size = slopes.shape
+    dense = np.c_[slopes, -np.ones(count)]
+    sparse = csr_array((limits.data, limits.indices, limits.indptr), (len(margins), size + 1))
+    transposed = sparse.T.tocsr()
+    bounds = np.r_[-values, margins, reach, reach]
+    softness = np.r_[np.full(count, give), np.full(len(margins), SOFTNESS), np.zeros(2 * size)]
+    hessian = np.pad(metric, (0, 1))
+    gradient = np.r_[pull, 1]
+    cuts = np.cumsum([count, len(margins), size])
+
+    def rows(x: Floats) -> Floats:
+        return np.concatenate([dense @ x, sparse @ x, x[:-1], -x[:-1]])
+
+    def columns(y: Floats) -> Floats:
+        of_values, of_limits, upper, lower = np.split(y, cuts)
+        return of_values @ dense + transposed @ of_limits + np.append(upper - lower, 0)
+
+    x = np.r_[np.zeros(size), values.max() + 0.1]
+    slacks = np.maximum(bounds - rows(x), 0.05)
+    multipliers = 0.2 / count / slacks
+    for _ in range(40):
+        primal = rows(x) + slacks - softness * multipliers - bounds
+        dual = hessian @ x + gradient + columns(multipliers)
+        gap = slacks @ multipliers
+        if gap < 1e-3 and np.abs(primal).max() < 1e-3:
+            break
+        weights = 1 / (slacks / multipliers + softness)
+        of_values, of_limits, upper, lower = np.split(weights, cuts)
+        normal = dsyrk(1.0, (dense * np.sqrt(of_values)[:, None]).T) + hessian
+        normal += (transposed @ (sparse * of_limits[:, None]).tocsr()).toarray()
+        normal[range(size), range(size)] += upper + lower
+        factor = cho_factor(normal, overwrite_a=True, check_finite=False)
+
+        wanted = -slacks * multipliers
+        for predicting in (True, False):
+            excess = weights * (primal + wanted / multipliers)
+            dx = cho_solve(factor, -dual - columns(excess), check_finite=False)
+            d_multipliers = weights * rows(dx) + excess
+            d_slacks = (wanted - slacks * d_multipliers) / multipliers
+            length = 1 / max(1, (-d_slacks / slacks).max() / 0.99, (-d_multipliers / multipliers).max() / 0.99)
+            if predicting:
+                reached = (slacks + length * d_slacks) @ (multipliers + length * d_multipliers)
+                wanted = wanted + (reached / gap) ** 3 * gap / len(slacks) - length * d_slacks * d_multipliers
+        x, slacks, multipliers = x + length * dx, slacks + length * d_slacks, multipliers + length * d_multipliers
+    return np.clip(x[:-1], -reach, reach)

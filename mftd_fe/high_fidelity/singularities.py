@@ -1,0 +1,113 @@
+"""Where linear elasticity gives no finite stress: corners that a part must avoid, and zones left out of its peak."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats, Mask
+from mftd_fe.geometry.curves import cross
+from mftd_fe.geometry.model import Model, Patch
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.statics import load_forces, patch_quadrature
+
+SHARP = np.radians(2)
+"""A smaller kink raises the stress by under 1.5% each time that the elements are halved."""
+
+
+@dataclass(frozen=True, eq=False)
+class Zone:
+    """Stress within `radius` of `core` is left out of the peak. With `section`, its mean over each member counts."""
+
+    cause: str
+    core: shapely.Geometry
+    radius: float
+    section: bool = False
+
+    def describe(self) -> str:
+        low, high = np.reshape(self.core.bounds, (2, 2)) + 0.0
+        place = "({:.6g}, {:.6g})".format
+        where = place(*low) if np.array_equal(low, high) else f"{place(*low)} to {place(*high)}"
+        mean = "; its mean over each member's section counts instead" if self.section else ""
+        return f"{self.cause} at {where}: stress within {self.radius:.3g} is left out of the peak{mean}"
+
+
+@dataclass(frozen=True, eq=False)
+class Joints:
+    """Where an outline's curves meet: the places, the angles through the material, and a point just either side."""
+
+    points: Floats
+    angles: Floats
+    before: Floats
+    after: Floats
+
+    @staticmethod
+    def of(outline: Outline) -> "Joints":
+        pairs = [(loop[index - 1], curve) for loop in outline.loops for index, curve in enumerate(loop)]
+        into, out = np.array([[a.at(1.0, 1), b.at(0.0, 1)] for a, b in pairs]).transpose(1, 0, 2)
+        return Joints(
+            np.array([b.start for _, b in pairs]),
+            np.pi - np.arctan2(cross(into, out), (into * out).sum(axis=1)),
+            np.array([a.at(0.5) for a, _ in pairs]),
+            np.array([b.at(0.5) for _, b in pairs]),
+        )
+
+    def ending(self, patch: Patch, tolerance: float) -> Mask:
+        """The joints at which a patch of curves stops."""
+        return patch.holds(self.points, tolerance) & (
+            patch.holds(self.before, tolerance) != patch.holds(self.after, tolerance)
+        )
+
+
+def sliding_patches(model: Model) -> list[Patch]:
+    return [s.patch for s in model.supports if s.patch.curves and s.kind != "pin" and not s.is_clamp]
+
+
+def in_zones(points: Floats, zones: list[Zone]) -> Mask:
+    inside = np.zeros(len(points), bool)
+    for zone in zones:
+        inside |= shapely.dwithin(zone.core, shapely.points(points), zone.radius)
+    return inside
+
+
+def sharp_corners(model: Model, outline: Outline, zones: list[Zone]) -> Floats:
+    """The inner corners outside the zones. A corner on a symmetry plane counts together with its mirror image."""
+    joints = Joints.of(outline)
+    angles = joints.angles.copy()
+    for patch in sliding_patches(model):
+        angles[joints.ending(patch, model.tolerance)] *= 2
+    return joints.points[(angles > np.pi + SHARP) & ~in_zones(joints.points, zones)]
+
+
+def support_zones(model: Model) -> list[Zone]:
+    """The zones of any analysis: along clamps, and round point supports, point loads and the ends of rollers."""
+    radius, joints = model.ignore_within, Joints.of(model.space)
+    zones = [
+        Zone(f"the clamp {support.name}", support.patch.geometry, radius, section=True)
+        for support in model.supports
+        if support.is_clamp and support.patch.curves
+    ]
+    for name, patch in [(item.name, item.patch) for item in (*model.supports, *model.loads)]:
+        zones += [Zone(f"the point of {name}", shapely.Point(point), radius) for point in patch.points]
+    for patch in sliding_patches(model):
+        # A symmetry plane ends at a corner. A sliding support that stops on a smooth edge digs in like a punch.
+        ends = joints.ending(patch, model.tolerance) & (np.abs(joints.angles - np.pi) < np.radians(10))
+        zones += [Zone("the end of a sliding support", shapely.Point(point), radius) for point in joints.points[ends]]
+    return zones
+
+
+def part_zones(model: Model) -> list[Zone]:
+    """Those, and the singularities that the problem forces on every part."""
+    zones, joints = support_zones(model), Joints.of(model.space)
+    for corner in sharp_corners(model, model.space, zones):
+        if shapely.dwithin(model.solid, shapely.Point(corner), model.size / 2):
+            zones.append(Zone("a sharp inner corner that must stay solid", shapely.Point(corner), model.ignore_within))
+    for load in model.loads:
+        points, normals, weights = patch_quadrature(load.patch)
+        forces = load_forces(load, model.thickness, points, normals, weights)
+        if np.abs(cross(normals, forces)).sum() > 1e-3 * np.abs(forces).sum():
+            # This stress grows only as the logarithm of the distance, so very little needs to be left out.
+            ends = joints.ending(load.patch, model.tolerance) & (joints.angles > np.radians(170))
+            cause = f"the end of the shear traction of {load.name}"
+            zones += [Zone(cause, shapely.Point(point), model.ignore_within / 50) for point in joints.points[ends]]
+    return zones

@@ -1,0 +1,46 @@
+"""What every part of one model has in common."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.wall import Station, Wall
+from mftd_fe.high_fidelity.singularities import part_zones, sharp_corners
+
+
+class Site:
+    """The wall that a part keeps within, the zones left out of its peak, and the corners that it keeps off."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.grain = model, model.size
+        anchors = shapely.GeometryCollection([model.solid, *(patch.geometry for patch in model.patches)])
+        self.wall = Wall(model.space, self.grain, model.min_thickness + self.grain, anchors)
+        self.zones = part_zones(model)
+        self.corners = sharp_corners(model, model.space, self.zones)
+        for mirror in model.mirrors:
+            self.corners = np.unique(np.r_[self.corners, mirror.reflect(self.corners)], axis=0)
+
+    @cached_property
+    def solid_rim(self) -> Floats:
+        """Points along the boundary of what must stay solid, where it is clear of the wall."""
+        if self.model.solid.is_empty:
+            return np.empty((0, 2))
+        rim = shapely.simplify(self.model.solid, self.grain / 200).boundary
+        points = shapely.get_coordinates(shapely.segmentize(rim, self.grain / 2))
+        return points[self.wall.depth(points)[0] > self.grain / 10]
+
+    @cached_property
+    def stops(self) -> list[Station]:
+        """The places on the wall that the end of an edge never slides past."""
+        solid = shapely.get_coordinates(shapely.intersection(self.wall.line, self.model.solid))
+        loaded = [end for load in self.model.loads for curve in load.patch.curves for end in (curve.start, curve.end)]
+        return [self.wall.locate(point) for point in (*self.corners, *solid, *loaded)]
+
+    @cached_property
+    def inner_points(self) -> Floats:
+        """The point loads and supports that are not on the wall, and so need a node of their own."""
+        points = np.concatenate([patch.points for patch in self.model.patches])
+        return points[~shapely.dwithin(self.wall.line, shapely.points(points), self.grain / 100)]

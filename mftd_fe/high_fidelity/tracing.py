@@ -1,0 +1,96 @@
+"""From a density on the design mesh to a smooth shape, and back."""
+
+from functools import cached_property
+
+import numpy as np
+import shapely
+from contourpy import FillType, contour_generator
+from scipy.ndimage import gaussian_filter
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats, Mask
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.shape import Shape, fit_shape
+from mftd_fe.high_fidelity.site import Site
+
+RELIEF = 2.0
+"""The radius, in grains, of the notch that keeps a traced shape off an inner corner."""
+
+TIGHT = 12.0
+"""An inner curve with a radius of fewer grains gets a notch too."""
+
+NOTHING = shapely.Polygon()
+
+
+class Tracer:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        model, pixel = site.model, site.grain / 2
+        low, high = np.reshape(model.space.polygon.bounds, (2, 2))
+        middle, half = (low + high) / 2, np.ceil((high - low) / 2 / pixel) + 8
+        self._axes = [
+            centre + pixel * (np.arange(-count, count) + 0.5) for centre, count in zip(middle, half, strict=True)
+        ]
+        pixels = np.stack(np.meshgrid(*self._axes), axis=-1)
+        # Pixels beyond the wall copy the nearest cell, so that a contour crosses the wall without bending.
+        self._cells = KDTree(model.mesh.centres).query(pixels, distance_upper_bound=4 * site.grain)[1]
+
+    @cached_property
+    def _relief(self) -> shapely.Geometry:
+        """Round the space's inner corners and tight inner curves. A part that starts on them stays caught there."""
+        site, grain = self.site, self.site.grain
+        tight = [
+            curve.polyline[curve.curvature(curve.samples) < -1 / (TIGHT * grain)] for curve in site.model.space.curves
+        ]
+        curves = shapely.multipoints(np.concatenate(tight)) - site.wall.anchors.buffer(2 * grain)
+        notches = shapely.multipoints(site.corners).buffer(RELIEF * grain) | curves.buffer(
+            RELIEF * grain / 2, quad_segs=4
+        )
+        return self.symmetric(notches - site.model.solid.buffer(0.2 * grain))
+
+    @property
+    def relieved_cells(self) -> Mask:
+        """The cells of the design mesh that a traced density leaves empty."""
+        return shapely.contains_xy(self._relief, *self.site.model.mesh.centres.T)
+
+    def symmetric(self, region: shapely.Geometry) -> shapely.Geometry:
+        """The region with its mirror images."""
+        for mirror in self.site.model.mirrors:
+            region = region | shapely.transform(region, mirror.reflect)
+        return region
+
+    def trace(self, density: Floats) -> Shape:
+        return self.shape(self._region(density), self._relief)
+
+    def _region(self, density: Floats) -> shapely.Geometry:
+        """Where the density is above a half. It reaches past the wall."""
+        image = gaussian_filter(np.append(density, 0).astype(float)[self._cells], 1.0)
+        points, offsets = contour_generator(*self._axes, image, fill_type=FillType.OuterOffset).filled(0.5, np.inf)
+        rings = [np.split(xy, starts[1:-1]) for xy, starts in zip(points, offsets, strict=True)]
+        return shapely.MultiPolygon([(shell, holes) for shell, *holes in rings]).buffer(0)
+
+    def shape(self, region: shapely.Geometry, notches: shapely.Geometry = NOTHING) -> Shape:
+        """The region's main body as a shape, with what must be solid added, its corners rounded and `notches` cut."""
+        site, grain = self.site, self.site.grain
+        model = site.model
+        region = self.symmetric(region | model.solid.buffer(0.3 * grain))
+        # Close narrow gaps and round the inner corners, then drop hairs and round the outer ones.
+        region = region.buffer(0.9 * grain).buffer(-1.2 * grain).buffer(0.3 * grain)
+        bodies = shapely.get_parts((region - notches) & model.space.polygon)
+        body = max(bodies, key=shapely.area, default=None)
+        if not isinstance(body, shapely.Polygon) or body.is_empty:
+            raise Infeasible("it has no material")
+        if (model.solid & model.space.polygon).difference(body).area > grain**2 / 2:
+            raise Infeasible("it is in several pieces")
+        return fit_shape(
+            site.wall, [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(body))]
+        )
+
+    def density(self, shape: Shape) -> Floats:
+        """One inside and zero outside, passing through a half at the free edges over the width of two cells."""
+        centres = self.site.model.mesh.centres
+        inside = np.where(shapely.contains_xy(shape.outline.polygon, *centres.T), 1, -1)
+        edges = shapely.MultiLineString([edge.polyline for edge in shape.edges])
+        rim = shapely.get_coordinates(shapely.segmentize(edges, self.site.grain / 8))
+        distances = KDTree(rim).query(centres, distance_upper_bound=self.site.grain)[0]
+        return np.clip(0.5 + inside * distances / (2 * self.site.grain), 0, 1)

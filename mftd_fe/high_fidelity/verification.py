@@ -1,0 +1,58 @@
+"""A part's figures, measured on its exported file alone."""
+
+from html import escape
+from pathlib import Path
+
+import meshio
+import numpy as np
+import shapely
+
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.outline import loop_points
+from mftd_fe.geometry.reading import read_outline
+from mftd_fe.high_fidelity.convergence import Convergence, converge
+from mftd_fe.high_fidelity.fitted import Analysis
+from mftd_fe.high_fidelity.limits import least_thickness
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.physics.stress import COMPONENTS
+
+
+def verify(site: Site, path: Path) -> tuple[Convergence, float]:
+    """The part's settled stress and its least thickness. Raises Infeasible if it falls short in any way."""
+    model = site.model
+    outline = read_outline(path, model.unit, placement=model.placement)
+    rim = shapely.get_coordinates(shapely.segmentize(outline.polygon, site.grain / 4))
+    if site.wall.depth(np.r_[rim, loop_points(outline.loops[0])])[0].min() < -site.grain / 200:
+        raise Infeasible("it leaves the design space")
+    if not (model.solid & model.space.polygon).difference(outline.polygon.buffer(site.grain / 20)).is_empty:
+        raise Infeasible("it lacks some of a solid region")
+    if (thickness := least_thickness(site, outline)) < model.min_thickness:
+        raise Infeasible("it has a member thinner than min_thickness")
+    convergence = converge(model, outline, site.zones)
+    if len(convergence.corners):
+        raise Infeasible("it has a sharp inner corner")
+    if not convergence.settled:
+        raise Infeasible("its peak stress does not settle")
+    return convergence, thickness
+
+
+def write_fields(analysis: Analysis, path: Path) -> None:
+    """The mesh with its worst von Mises stress, and each case's displacement and stress, all in space."""
+    solution = analysis.solution
+    model, mesh = solution.model, solution.mesh
+    frame = np.r_[model.placement.axes, model.placement.normal[None]]
+    alone = analysis.gauge[np.diff(analysis.gauge.indptr) == 1]
+    fields = {"von_mises": solution.von_mises.max(axis=0), "counted": alone.sum(axis=0)}
+    for case, displacement, stress in zip(model.cases, solution.displacements.T, solution.stress, strict=True):
+        tensor = np.zeros((len(stress), 3, 3))
+        for (row, column), values in zip((map("xyz".index, name) for name in COMPONENTS), stress.T, strict=True):
+            tensor[:, row, column] = tensor[:, column, row] = values
+        suffix = f" {case}" if len(model.cases) > 1 else ""
+        fields[f"displacement{suffix}"] = displacement.reshape(-1, 2) @ model.placement.axes
+        # VTK's order for a symmetric tensor: xx, yy, zz, xy, yz, xz.
+        fields[f"stress{suffix}"] = (frame.T @ tensor @ frame)[:, [0, 1, 2, 0, 1, 0], [0, 1, 2, 1, 2, 2]]
+    # meshio writes names into the XML as they are.
+    data = {escape(name): values.astype(np.float32) for name, values in fields.items()}
+    meshio.Mesh(model.placement.to_space(mesh.points), [(mesh.cell_type, mesh.cells.astype(np.int32))], data).write(
+        path
+    )

@@ -1,0 +1,156 @@
+"""The default recipe's tasks, which run in the workers. Each makes a shape, and refines it at a given volume."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from numpy.random import Generator
+
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.tasks import Outcome
+from mftd_fe.geometry.export import write_outline
+from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.high_fidelity.carving import with_holes, without_member, without_stubs
+from mftd_fe.high_fidelity.fitted import analyse_shape
+from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.verification import verify, write_fields
+from mftd_fe.low_fidelity.compliance import minimise_compliance
+from mftd_fe.low_fidelity.stress import minimise_stress
+from mftd_fe.runs.context import Context
+from mftd_fe.runs.paper_tasks import density_space
+
+SEEDERS = {"compliance": minimise_compliance, "stress": minimise_stress}
+
+NOVELTY = 0.15
+"""A child must differ from its nearest parent by this share of its volume, or refinement would only undo it."""
+
+FINISHES = (1.4, 2.0)
+"""The fineness of the mesh on which a part is finished, and then repaired if it fails verification."""
+
+
+@cache
+def tracer_of(model: Model) -> Tracer:
+    return Tracer(Site(model))
+
+
+def shape_of(context: Context, design: Design) -> Shape:
+    return Shape.from_json(tracer_of(context.model).site.wall, str(design.shape))
+
+
+def _refined(
+    context: Context, shape: Shape, operator: str, volume: float, steps: int, bar: float = np.inf, spent: int = 0
+) -> Outcome:
+    """`spent` analyses went into making the shape. There is no design if it shows no promise of a peak below `bar`."""
+    tracer = tracer_of(context.model)
+    refinement = Refinement(tracer, shape, volume)
+    if not refinement.travel(steps, bar):
+        return Outcome(evaluations=spent + refinement.analyses)
+    refinement.settle()
+    if (best := refinement.best) is None:
+        return Outcome(evaluations=spent + refinement.analyses, failure="it cannot keep its thickness and radii")
+    evaluation, density = best.analysis.evaluation, tracer.density(best.shape).astype(np.float32)
+    design = Design(density, evaluation.quantities, operator, evaluation.case, "fitted", best.shape.to_json())
+    return Outcome([design], spent + refinement.analyses)
+
+
+def seed(
+    context: Context,
+    rng: Generator,
+    kind: str,
+    radius: float,
+    volume: float,
+    steps: int,
+    bar: float = np.inf,
+    start: Floats | None = None,
+) -> Outcome:
+    """A density optimum, from a uniform field or from `start`."""
+    tracer = tracer_of(context.model)
+    density = SEEDERS[kind](density_space(context.model), volume, radius, void=tracer.relieved_cells, start=start)
+    operator = f"{kind} {'seed' if start is None else 'mutant'}"
+    return _refined(context, without_stubs(tracer, tracer.trace(density)), operator, volume, steps, bar, spent=1)
+
+
+def mutate(
+    context: Context, rng: Generator, parent: Design, kind: str, volume: float, steps: int, bar: float
+) -> Outcome:
+    tracer, shape = tracer_of(context.model), shape_of(context, parent)
+    if kind == "refinement":
+        return _refined(context, shape.refitted(), kind, volume, steps, bar)
+    if kind == "new holes":
+        return _refined(context, with_holes(tracer, shape, rng.uniform(0.5, 0.95)), kind, volume, steps, bar, spent=1)
+    return _refined(context, without_member(tracer, shape, rng), kind, volume, steps, bar, spent=2)
+
+
+def child(
+    context: Context, rng: Generator, densities: Floats, parent: Floats, volume: float, steps: int, bar: float
+) -> Outcome:
+    """Screen the densities by one analysis each, and refine the stiffest for its weight."""
+    tracer, volumes = tracer_of(context.model), context.model.mesh.volumes
+    screened = []
+    for density in densities:
+        level = np.quantile(
+            density,
+            max(1 - volume * context.model.full_area / volumes.sum(), 0),
+            weights=volumes,
+            method="inverted_cdf",
+        )
+        density = np.clip(density + 0.5 - np.clip(level, 0.2, 0.8), 0, 1)
+        if volumes @ ((density > 0.5) != (parent > 0.5)) > NOVELTY * volume * context.model.full_area:
+            with suppress(Infeasible):
+                shape = tracer.trace(density)
+                compliance = analyse_shape(tracer.site, shape).solution.compliance.sum()
+                screened.append((compliance * shape.outline.area, shape))
+    if not screened:
+        raise Infeasible("no child is both new and in one piece")
+    best = without_stubs(tracer, min(screened, key=lambda pair: pair[0])[1])
+    return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1)
+
+
+def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
+    """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
+    model, tracer, shape = context.model, tracer_of(context.model), shape_of(context, parent)
+    path, analyses, failure = context.parts / f"{name}.step", 0, "it cannot keep its thickness and radii"
+    if abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
+        refinement = Refinement(tracer, shape, volume)
+        refinement.travel(steps)
+        refinement.settle(SETTLING[:2])
+        shape, analyses = refinement.current.shape, refinement.analyses
+    for attempt, fineness in enumerate(FINISHES):
+        refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness)
+        refinement.settle(SETTLING[0 if attempt else 2 :])
+        shape, analyses = (refinement.best or refinement.current).shape, analyses + refinement.analyses
+        write_outline(shape.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
+        try:
+            convergence, thickness = verify(tracer.site, path)
+        except Infeasible as error:
+            failure = str(error)
+            continue
+        analysis = convergence.analysis
+        write_fields(analysis, path.with_suffix(".vtu"))
+        evidence = {
+            "unknowns": convergence.unknowns,
+            "peaks": convergence.peaks,
+            "peak_at": analysis.peak_at.tolist(),
+            "least_thickness": thickness,
+            "zones": [zone.describe() for zone in tracer.site.zones],
+        }
+        design = replace(
+            parent,
+            density=tracer.density(shape).astype(np.float32),
+            quantities=analysis.evaluation.quantities,
+            case=analysis.evaluation.case,
+            fidelity="verified",
+            shape=shape.to_json(),
+            stress_error=convergence.error,
+            part=path.name,
+            evidence=evidence,
+            id=name,
+        )
+        return Outcome([design], analyses + len(convergence.peaks))
+    return Outcome(evaluations=analyses, failure=failure)

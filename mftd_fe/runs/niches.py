@@ -1,0 +1,74 @@
+"""A population spread over a few volumes. Refinement can give a design any volume, so those between need no search."""
+
+import numpy as np
+from numpy.random import Generator
+
+from mftd_fe.arrays import Floats
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Goal, values
+
+COUNT = 7
+
+PROBES = (0.75, 0.5, 0.3, 0.15)
+"""The volumes at which a search by stress limit first looks."""
+
+ALIKE = 0.12
+"""Two designs that differ in less than this share of their material are one design."""
+
+
+def volume_range(designs: list[Design], stress_limit: float) -> tuple[float, float]:
+    """A range round the least volume that should meet the limit, if stress goes inversely as volume beyond the designs."""
+    volumes, stresses = values(designs, "volume_fraction"), values(designs, "peak_stress")
+    # From designs that just meet the limit or just miss it, since the estimate is poor from far away.
+    closest = np.argsort(np.abs(np.log(stresses / stress_limit)))[: max(len(designs) // 3, 1)]
+    estimate = min((volumes * stresses / stress_limit)[closest].min(), volumes[stresses <= stress_limit].min(initial=1))
+    middle = float(np.clip(estimate, 0.05, 0.8))
+    return round(0.85 * middle, 3), round(1.2 * middle, 3)
+
+
+class Niches:
+    def __init__(self, designs: list[Design], goal: Goal, span: tuple[float, float]) -> None:
+        self._designs, self.volumes = designs, np.unique(np.linspace(*span, COUNT))
+        self.width = (span[1] - span[0]) / (COUNT - 1)
+        self._own, self._stresses = values(designs, "volume_fraction"), values(designs, "peak_stress")
+        # The volume is not held against a design here, as refinement changes it.
+        limits = tuple(limit for limit in goal.limits if limit.name != "volume_fraction")
+        self._violations = Goal(goal.objectives, limits).violations(designs)
+
+    def _expected(self, volume: float) -> Floats:
+        """The stress that each design should have at `volume`, on the safe side the further away that is."""
+        ratios = self._own / volume
+        return self._stresses * ratios ** np.where(ratios > 1, 1.4, 0.2)
+
+    def ranked(self, volume: float) -> list[Design]:
+        """The designs, by how good a start each is for a part of that volume. Those from nearby come first."""
+        far = np.abs(self._own - volume) > 0.75 * self.width + 1e-3
+        return [self._designs[index] for index in np.lexsort((self._expected(volume), self._violations, far))]
+
+    def best_stress(self, volume: float) -> float:
+        return float(self._expected(volume)[self._violations == 0].min(initial=np.inf))
+
+    def parent(self, volume: float, rng: Generator, elsewhere: bool = False) -> Design:
+        """Mostly the best of the niche, or with `elsewhere` mostly the best of one beside it."""
+        if elsewhere:
+            volume = float(
+                np.clip(volume + self.width * rng.choice([-1, 0, 1], p=[0.4, 0.2, 0.4]), *self.volumes[[0, -1]])
+            )
+        return self.ranked(volume)[: rng.geometric(0.65)][-1]
+
+    def turns(self, generation: int, count: int) -> Floats:
+        """The niches of a generation's `count` tasks, taken in turn, heaviest first."""
+        return np.sort(self.volumes[(generation * count + np.arange(count)) * 3 % len(self.volumes)])[::-1]
+
+    def survivors(self, count: int) -> list[Design]:
+        """The best of each niche, then the next that is unlike those, and so on."""
+        homes = np.abs(self._own[:, None] - self.volumes).argmin(axis=1)
+        chosen: list[tuple[int, int]] = []
+        for home, volume in enumerate(self.volumes):
+            kept: list[Floats] = []
+            for index in np.lexsort((self._expected(volume), self._violations)):
+                density = self._designs[index].density
+                if homes[index] == home and all(np.abs(density - other).sum() > ALIKE * other.sum() for other in kept):
+                    chosen.append((len(kept), int(index)))
+                    kept.append(density)
+        return [self._designs[index] for _, index in sorted(chosen)[: max(count, len(self.volumes))]]
