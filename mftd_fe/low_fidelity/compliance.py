@@ -37,7 +37,8 @@ def minimise_compliance(
     stages = []
     for progress in np.linspace(0, 1, iterations):
         now = ramp(progress, 0.2, 0.85, min(2, sharpness), sharpness) if sharpness else 0
-        stages.append(Stage(compliance, now, 0.3 * 6 / max(now, 6), final=now >= sharpness))
+        grey_price = 0.5 * (now > 8)
+        stages.append(Stage(compliance, now, 0.3 * 6 / max(now, 6), now >= sharpness, grey_price))
     limits = [] if overlap is None else [overlap.limit(space.shares)]
     layout = Layout(space, filter_radius, void, padding)
     return descend(space, layout, volume_fraction, stages, MovingAsymptotes(), start, limits)

@@ -10,8 +10,13 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
 
 PREFIX = "mftd_"
-# Plane meshes give many tiny supernodes, which cost more in calls to BLAS than merging them costs in zeros.
-OPTIONS = {"mat_cholmod_nrelax": "8,32,64", "mat_cholmod_zrelax": "0.8,0.1,0.05"}
+OPTIONS = {
+    # The simplicial method, CHOLMOD's choice for small matrices, accepts indefinite ones.
+    "mat_cholmod_factor": "supernodal",
+    # Plane meshes give many tiny supernodes, which cost more in calls to BLAS than merging them costs in zeros.
+    "mat_cholmod_nrelax": "8,32,64",
+    "mat_cholmod_zrelax": "0.8,0.1,0.05",
+}
 
 
 def _wrap(matrix: csr_array) -> PETSc.Mat:

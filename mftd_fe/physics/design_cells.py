@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Indices, Mask
 from mftd_fe.errors import Infeasible
-from mftd_fe.geometry.model import Model, Patch
+from mftd_fe.geometry.model import Model
 from mftd_fe.physics.assembly import element_stiffness
 from mftd_fe.physics.cholesky import nested_dissection
 from mftd_fe.physics.conditions import find_contact
@@ -33,14 +33,10 @@ class DesignCells:
         self._joints, self._joint_corners = mesh.neighbours[pair], np.c_[mine, theirs]
         # Any piece factorises as fast in the order of the whole mesh as in one found for it alone.
         self._ranks = np.argsort(nested_dissection(node_graph(mesh.cells)))[mesh.cells]
-        self._loaded = self._touching([load.patch for load in model.loads])
-
-    def _touching(self, patches: list[Patch]) -> Mask:
-        mesh = self.model.mesh
-        nodes = np.zeros(len(mesh.points), bool)
-        for patch in patches:
-            nodes[find_contact(patch, mesh, self.model.tolerance).nodes] = True
-        return nodes[mesh.cells].any(axis=1)
+        loaded = np.zeros(len(mesh.points), bool)
+        for load in model.loads:
+            loaded[find_contact(load.patch, mesh, model.tolerance).nodes] = True
+        self._loaded = loaded[mesh.cells].any(axis=1)
 
     def _pieces(self, material: Mask) -> Indices:
         """A label for each cell, equal where facets of `material` join them."""
@@ -49,12 +45,13 @@ class DesignCells:
 
     @cached_property
     def _required(self) -> Mask:
-        """The solid cells, less those that serve only an optional support."""
-        solid, supports = self.model.solid_cells, self.model.supports
-        pieces = self._pieces(solid)
-        optional = self._touching([support.patch for support in supports if support.optional])
-        needed = self._loaded | self._touching([support.patch for support in supports if not support.optional])
-        return solid & (np.isin(pieces, pieces[needed]) | ~np.isin(pieces, pieces[optional]))
+        """The solid cells, less those that only optional regions claim."""
+        solids, centres = [region for region in self.model.regions if region.kind != "void"], self.model.mesh.centres
+        optional, needed = (
+            shapely.contains_xy(shapely.union_all([each.area for each in solids if each.optional == flag]), *centres.T)
+            for flag in (True, False)
+        )
+        return self.model.solid_cells & (needed | ~optional)
 
     @cached_property
     def counted(self) -> Mask:
