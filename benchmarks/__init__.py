@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios to other tools measured side by side on one thread."""
