@@ -74,6 +74,9 @@ def build_model(problem: Problem, trust: bool = False) -> Model:
     faults.raise_if_any()
 
     min_thickness = MIN_THICKNESS * size if search.min_thickness is None else search.min_thickness
+    for solid in solids:
+        if not shapely.contains_xy(solid.area, *mesh.centres.T).any():
+            faults.add(solid.name, f"holds no cell's centre at size {size:.4g}. Enlarge it, or lower geometry.size")
     solids += pads(supports, loads, max(PAD_DEPTH * size, min_thickness), space)
     solid_region = solid_area(solids, size / 4, space)
     _check_volume(problem, space, solid_region, drawing.outline.area, faults)
@@ -96,7 +99,7 @@ def build_model(problem: Problem, trust: bool = False) -> Model:
         unit=geometry.unit_for(drawing.declared_unit),
         placement=drawing.placement,
         regions=(*solids, *voids),
-        notes=(*notes_on(problem, drawing, mesh, supports), *mesh_notes),
+        notes=(*notes_on(problem, drawing, mesh, supports, loads), *mesh_notes),
     )
 
 

@@ -83,11 +83,11 @@ def loads_on(patches: Sequence[Patch], name: str, entry: schema.Load, cases: Seq
         traction=np.array(entry.traction or (0.0, 0.0)),
         pressure=entry.pressure or 0.0,
     )
-    if entry.distribution == "uniform" or not are_bores(patch.curves):
+    if entry.distribution == "uniform" or not load.force.any() or not are_bores(patch.curves):
         return [load]
     bores = [Patch(bore) for bore in bores_in(patch.curves)]
     if len(bores) == 1:
-        return [replace(load, bearing=bool(load.force.any()))]
+        return [replace(load, bearing=True)]
     # As in a bolt group: the force is shared by diameter, and the moment by distance from the group's centre.
     rules = [patch_quadrature(bore) for bore in bores]
     centres = np.array([weights @ points / weights.sum() for points, _, weights in rules])

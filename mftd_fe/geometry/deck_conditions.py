@@ -134,7 +134,12 @@ class Conditions:
         is_plane = all(name.startswith(("CP", "T")) for name in self.deck.element_types)
         if kind == "P":
             return is_plane and label.upper() in self.deck.surfaces
-        return is_plane and keyword == "DLOAD" and bool(re.fullmatch("P[1-4]", kind)) and self._share(label) > 0
+        return (
+            is_plane
+            and keyword == "DLOAD"
+            and bool(re.fullmatch("P[1-4]", kind))
+            and bool(self.deck.members("ELSET", label))
+        )
 
     def end_step(self, name: str, lasts: bool = True) -> None:
         """Make a load case of the step, unless it has no loads or changes none. `lasts` keeps them for the next."""

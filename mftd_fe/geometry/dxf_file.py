@@ -56,6 +56,8 @@ def read_dxf(source: Source) -> Drawing:
     outline = one_body(found, source.inside)
 
     notes = [f"left out of the drawing: {', '.join(f'{n} x {what}' for what, n in left_out.items())}"] * bool(left_out)
+    if not len(document.modelspace()):
+        notes.append("its model space is empty, so its sheet was read: check that the sheet's scale is 1:1")
     if len(distinct) < len(drawn):
         notes.append(f"curves that were drawn twice count once: {len(drawn) - len(distinct)}")
     ends = np.array([point for curve in distinct for point in (curve.start, curve.end)])
@@ -72,7 +74,7 @@ def _layers(document: Document, wanted: Sequence[str]) -> tuple[dict[str, list[S
     """The curves on each layer that is wanted, or else is shown; and a count of what is left out."""
     hidden = {layer.dxf.name for layer in document.layers if layer.is_off() or layer.is_frozen()}
     layers, left_out, names = defaultdict(list), Counter[str](), {}
-    for layer, entity in _exploded(document.modelspace(), "0"):
+    for layer, entity in _exploded(document.modelspace() or document.active_layout(), "0"):
         names[layer] = True
         if layer not in wanted if wanted else layer in hidden:
             left_out[f"entity on the {'' if wanted else 'hidden '}layer {layer}"] += 1

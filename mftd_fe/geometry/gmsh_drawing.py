@@ -40,15 +40,33 @@ class GmshPlane:
 
     def _fitted(self, tag: int) -> list[Curve]:
         if tag not in self._curves:
+            misses = self._misses(tag)
             self._curves[tag] = fit_curves(
-                lambda t: self.placement.to_plane(self.scale * edge_points(tag, t)), self.tolerance
+                lambda t: self._in_plane(edge_points(tag, t)) + np.c_[1 - t, t] @ misses, self.tolerance
             )
         return self._curves[tag]
+
+    def _in_plane(self, points: Floats) -> Floats:
+        return self.placement.to_plane(self.scale * points)
+
+    def _misses(self, tag: int) -> Floats:
+        """How far an edge's ends are from its vertices, as when a script's Circle has two slightly different radii."""
+        ends = self._in_plane(edge_points(tag, np.array([0.0, 1.0])))
+        vertices = [gmsh.model.getValue(0, vertex, []) for vertex in gmsh.model.getAdjacencies(1, tag)[1]]
+        offsets = (self._in_plane(np.array(vertices)) if vertices else ends)[:, None] - ends
+        misses = offsets[np.linalg.norm(offsets, axis=2).argmin(axis=0), [0, 1]]
+        return misses * (np.linalg.norm(misses, axis=1).max() > GAP / 2 * self.extent)
 
 
 def edge_points(tag: int, t: Floats = PROBES) -> Floats:
     (start,), (end,) = gmsh.model.getParametrizationBounds(1, tag)
     return gmsh.model.getValue(1, tag, start + t * (end - start)).reshape(-1, 3)
+
+
+def _face_probes(face: int) -> Floats:
+    """Pairs of parameters spread over a face."""
+    u, v = np.linspace(*gmsh.model.getParametrizationBounds(2, face), 6)[1:-1].T
+    return np.stack(np.meshgrid(u, v), axis=-1).ravel()
 
 
 def tags_of(dimension: int) -> list[int]:
@@ -74,7 +92,11 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     if not edges:
         raise InputError("it holds no face and no curve")
     points = scale * np.concatenate([edge_points(tag) for tag in edges])
-    plane = GmshPlane(Placement.through(points), scale, float(np.ptp(points, axis=0).max()))
+    # A dome has a plane rim, so the faces are probed too.
+    probes = [scale * gmsh.model.getValue(2, face, _face_probes(face)).reshape(-1, 3) for face in faces]
+    plane = GmshPlane(Placement.through(np.vstack([points, *probes])), scale, float(np.ptp(points, axis=0).max()))
+    if len(faces) > 1:
+        _check_overlap(faces, plane)
     outline = one_body(bodies(chain(plane.curves(edges), GAP * plane.extent)), inside)
 
     groups = tuple(
@@ -88,13 +110,18 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     return Drawing(outline, groups, plane.placement, thickness=thickness and scale * thickness, notes=tuple(notes))
 
 
+def _check_overlap(faces: Sequence[int], plane: GmshPlane) -> None:
+    """The rim of a face that lies on another would pass for a hole."""
+    polygons = [body.polygon for face in faces for body in plane.bodies([face])]
+    if shapely.union_all(polygons).area < (1 - GAP) * shapely.area(polygons).sum():
+        raise InputError("some of its surfaces overlap. Join or subtract them, as with BooleanDifference and Delete")
+
+
 def _plate(skin: Sequence[int]) -> tuple[list[int], float]:
     """The faces on the underside of a thin prism with these faces, and its thickness."""
     normals, points = {}, {}
     for face in skin:
-        (u0, v0), (u1, v1) = gmsh.model.getParametrizationBounds(2, face)
-        grid = np.stack(np.meshgrid(np.linspace(u0, u1, 6)[1:-1], np.linspace(v0, v1, 6)[1:-1]), axis=-1)
-        normals[face] = gmsh.model.getNormal(face, grid.ravel()).reshape(-1, 3)
+        normals[face] = gmsh.model.getNormal(face, _face_probes(face)).reshape(-1, 3)
         edges = gmsh.model.getBoundary([(2, face)], combined=False, oriented=False)
         points[face] = np.concatenate([edge_points(abs(tag)) for _, tag in edges])
     everywhere = np.concatenate(list(points.values()))

@@ -18,7 +18,7 @@ from mftd_fe.geometry.chaining import bodies, one_body
 from mftd_fe.geometry.curves import Curve, cross
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.outline import Outline, loop_area
 from mftd_fe.geometry.placement import coordinates
 from mftd_fe.geometry.tracing import Traced, trace
 from mftd_fe.problem.faults import counted
@@ -69,7 +69,10 @@ class MeshedBody:
         stretches = [stretch for loop in loops for stretch in loop]
         for stretch in stretches:
             points[stretch.nodes] = stretch.curve.at(stretch.parameters)
-        found = bodies([tuple(stretch.curve for stretch in loop) for loop in loops])
+        curves = [tuple(stretch.curve for stretch in loop) for loop in loops]
+        found = bodies(curves)
+        if sum(map(loop_area, curves)) > (1 + 1e-6) * sum(body.area for body in found):
+            raise InputError("one patch of its cells lies on top of another")
         return MeshedBody(points, merged, sheet, stretches, rim, one_body(found, source.inside), len(found) == 1)
 
     @cached_property

@@ -1,6 +1,7 @@
 """What the user should know of how their files were taken."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from mftd_fe.geometry.bores import bores_in
 from mftd_fe.geometry.design_mesh import FEWEST_CELLS
 from mftd_fe.geometry.drawing import Drawing
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Support
+from mftd_fe.geometry.model import Load, Support
 from mftd_fe.geometry.placement import coordinates
+from mftd_fe.geometry.statics import resultant
 from mftd_fe.problem.schema import Problem, Source
 
 
@@ -29,7 +31,9 @@ def notes_on_file(source: Source, drawing: Drawing) -> Iterator[str]:
     yield from drawing.notes
 
 
-def notes_on(problem: Problem, drawing: Drawing, mesh: Mesh, supports: Sequence[Support]) -> Iterator[str]:
+def notes_on(
+    problem: Problem, drawing: Drawing, mesh: Mesh, supports: Sequence[Support], loads: Sequence[Load]
+) -> Iterator[str]:
     yield from notes_on_file(problem.geometry, drawing)
     thickness = problem.geometry.thickness
     if thickness and drawing.thickness and not np.isclose(thickness, drawing.thickness, rtol=1e-4, atol=0):
@@ -39,3 +43,7 @@ def notes_on(problem: Problem, drawing: Drawing, mesh: Mesh, supports: Sequence[
     for support in supports:
         if support.is_clamp and bores_in(support.patch.curves):
             yield f'{support.name} clamps a bore as if it were welded. For a pin or a loose bolt, set type = "pin"'
+    for load in loads:
+        stray = resultant(replace(load, traction=np.zeros(2), pressure=0.0), 1.0)[0] - load.force
+        if load.bearing and np.linalg.norm(stray) > 0.01 * np.linalg.norm(load.force):
+            yield f"{load.name} bears on part of a bore and so also pushes sideways, as is right only in a half model"

@@ -87,7 +87,7 @@ def listing(source: Source, drawing: Drawing) -> Iterator[str]:
     """The file's unit and extent, what can be selected in it, and what of a deck is not carried over."""
     outline = drawing.outline
     yield from notes_on_file(source, drawing)
-    yield f"The part lies {within(bounding_box(outline.curves), outline.extent)}, and has an area of {outline.area:.6g}."
+    yield f"The part lies {within(bounding_box(outline.curves), outline.extent)}. Its area is {outline.area:.6g}."
     groups = [
         (_toml(group.name) + f" or {group.number}" * (group.number is not None), describe(group.selection, outline))
         for group in drawing.groups
@@ -108,11 +108,12 @@ def listing(source: Source, drawing: Drawing) -> Iterator[str]:
 
 
 def whole_edges(outline: Outline) -> list[tuple[Curve, ...]]:
-    edges: list[tuple[Curve, ...]] = []
-    for curve in outline.curves:
-        if not any(curve in edge for edge in edges):
-            edges.append(whole_edge(curve, outline))
-    return edges
+    edges: dict[Curve, tuple[Curve, ...]] = {}
+    for loop in outline.loops:
+        for curve in loop:
+            if curve not in edges:
+                edges |= dict.fromkeys(edge := whole_edge(curve, Outline((loop,))), edge)
+    return list(dict.fromkeys(edges.values()))
 
 
 def describe(selection: Selection, outline: Outline) -> str:

@@ -46,6 +46,9 @@ def trace(ring: Floats, extent: float) -> list[Traced]:
     # The tip of a coarse ellipse turns sharply too, but so do its neighbours.
     gentler = np.minimum(np.roll(turns, 1) * np.sign(turns), np.roll(turns, -1) * np.sign(turns))
     corners |= np.abs(turns) > np.maximum(FEATURE_ANGLE, 2.5 * gentler)
+    # Where the neighbours hardly turn, even a shallow turn is a corner.
+    calm = np.abs(turns) * ~corners
+    corners |= calm > np.maximum(FEATURE_ANGLE / 10, 3 * np.maximum(np.roll(calm, 1), np.roll(calm, -1)))
     polygon = _Polygon(ring[order], np.abs(turns[order]), corners[order], tolerance)
     pieces = polygon.pieces(np.union1d([0, len(ring)], np.flatnonzero(breaks[order])))
     return [Traced(curve, order[a : b + 1], _parameters(curve, polygon.points[a : b + 1])) for a, b, curve in pieces]
