@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from mftd_fe.cli.define import Trust
 from mftd_fe.errors import InputError
 
 # Workers start before anything heavy is imported here, so that they load their solvers while the mesh is made.
@@ -20,7 +21,7 @@ def run(
     ] = None,
     workers: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes; one a core by default.")] = None,
     minutes: Annotated[float | None, Option(metavar="M", min=0, help="Deliver the best found by this time.")] = None,
-    trust: Annotated[bool, Option("--trust", help="Let a .geo file run commands and use other files.")] = False,
+    trust: Trust = False,
 ) -> None:
     """Search, and write the run folder. Under mpiexec, every rank works."""
     from mftd_fe.runs.workers.pool import start_workers

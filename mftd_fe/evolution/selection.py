@@ -47,9 +47,13 @@ def front(designs: Sequence[Design], goal: Goal) -> list[Design]:
 
 
 def reference_point(designs: Sequence[Design], goal: Goal) -> Floats:
-    """Costs a tenth beyond the worst on the front, so that its ends add to the hypervolume."""
-    worst = goal.costs(front(designs, goal) or designs).max(axis=0)
-    return worst + 0.1 * np.abs(worst)
+    """Costs a tenth beyond the worst on the front, so that its ends count, but at most twice the median.
+
+    Without that cap, one light design that barely holds would make all other gains look small.
+    """
+    costs = goal.costs(front(designs, goal) or designs)
+    worst, median = costs.max(axis=0), np.median(costs, axis=0)
+    return np.minimum(worst + 0.1 * np.abs(worst), median + np.abs(median))
 
 
 def hypervolume(designs: Sequence[Design], goal: Goal, reference: Floats) -> float:

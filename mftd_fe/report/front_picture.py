@@ -45,6 +45,8 @@ def draw_front(
     plot.plot(x[shown], y[shown], "o", color=ACCENT, markersize=6, label="drawn below")
     seeds = np.array([[seed[across], seed[up]] for seed in first_front if across in seed and up in seed])
     if len(seeds):
+        # A seed that barely holds would flatten the rest.
+        seeds = seeds[seeds[:, 1] <= 2 * np.abs([y.max(), np.median(seeds[:, 1])]).max()]
         plot.plot(*seeds.T, "x", color="grey", label="best seeds, as the search measured them")
     plot.set(xlabel=across.replace("_", " "), ylabel=up.replace("_", " "))
     plot.grid(color=FAINT)

@@ -2,13 +2,22 @@
 
 import shutil
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
+import shapely
 
 from mftd_fe.errors import Infeasible, InputError
 from mftd_fe.evolution.design import Design
+from mftd_fe.geometry.curves import Line
+from mftd_fe.geometry.export import SUFFIXES, write_outline
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.reading import read_outline
 from mftd_fe.problem.faults import suggestion
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.folder import RunFolder
+from mftd_fe.runs.inputs import PROBLEM
 from mftd_fe.runs.results import Results, read_results
 
 
@@ -61,8 +70,31 @@ def end_of_range(designs: Sequence[Design], design: Design) -> str | None:
 
 
 def write_part(folder: Path, results: Results, design: Design, output: Path) -> None:
+    """Copy the design's file of that format if it has one, or else convert its outline."""
+    suffix, part = output.suffix.lower(), folder / "parts" / design.part
+    if suffix not in (*SUFFIXES, ".vtu"):
+        raise InputError(f"{output}: a part can be written as {', '.join(SUFFIXES)} or .vtu")
+    if output.resolve().parent in (part.parent.resolve(), (folder / PROBLEM).parent.resolve()):
+        raise InputError(f"{output} would lie among the run's own files. Write it to another folder")
+    if not part.exists():
+        raise InputError(f"{part} is missing. The run's `mftd run` command makes it again")
+    output.parent.mkdir(parents=True, exist_ok=True)
     with replacing(output) as draft:
-        shutil.copyfile(folder / "parts" / design.part, draft)
+        if suffix == ".vtu" or part.with_suffix(suffix).exists():
+            shutil.copyfile(part.with_suffix(suffix), draft)
+            return
+        if part.suffix == ".vtu":
+            outline = _largest_piece(shapely.from_wkb(results.silhouettes[results.designs.index(design)]))
+        else:
+            outline = read_outline(part, results.unit, placement=results.placement)
+        write_outline(outline, draft, thickness=results.thickness, unit=results.unit, placement=results.placement)
+
+
+def _largest_piece(silhouette: shapely.Geometry) -> Outline:
+    """The stepped outline of a voxel design, without its loose cells."""
+    body = max(shapely.get_parts(shapely.make_valid(silhouette, method="structure")), key=lambda piece: piece.area)
+    rings = shapely.get_rings(shapely.orient_polygons(body.simplify(1e-9 * body.length)))
+    return Outline(tuple(tuple(Line(*ends) for ends in pairwise(np.array(ring.coords))) for ring in rings))
 
 
 def _volume(design: Design) -> float:

@@ -8,6 +8,7 @@ import shapely
 
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.ledger import Tally
+from mftd_fe.geometry.placement import Placement
 from mftd_fe.report.front_picture import draw_front
 from mftd_fe.runs import archive
 from mftd_fe.runs.atomic import replacing
@@ -28,6 +29,9 @@ class Results:
     objectives: list[str]
     silhouettes: list[str]
     space: str
+    thickness: float
+    unit: str | None
+    placement: Placement
     first_front: list[dict[str, float]]
     stages: dict[str, Tally]
     seconds: float
@@ -35,7 +39,7 @@ class Results:
 
 
 def read_results(folder: Path) -> Results | None:
-    return archive.load(folder / RESULTS, [Results]) if (folder / RESULTS).exists() else None
+    return archive.load(folder / RESULTS, [Results, Placement]) if (folder / RESULTS).exists() else None
 
 
 def published(folder: Path) -> Results | None:
