@@ -11,8 +11,11 @@ from mftd_fe.errors import Infeasible
 
 PREFIX = "mftd_"
 OPTIONS = {
-    # The simplicial method, CHOLMOD's choice for small matrices, accepts indefinite ones.
-    "mat_cholmod_factor": "supernodal",
+    # Slender parts get a simplicial factor, whose default form, L D L', would accept an indefinite matrix.
+    "mat_cholmod_final_asis": "false",
+    "mat_cholmod_final_ll": "true",
+    # Up to this many operations an entry it is about as quick to make, and twice as quick on many right-hand sides.
+    "mat_cholmod_supernodal_switch": "60",
     # Plane meshes give many tiny supernodes, which cost more in calls to BLAS than merging them costs in zeros.
     "mat_cholmod_nrelax": "8,32,64",
     "mat_cholmod_zrelax": "0.8,0.1,0.05",
