@@ -26,6 +26,14 @@ def distances_along(points: Floats) -> Floats:
     return np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
 
 
+def gauss_rule(ends: Floats) -> tuple[Floats, Floats]:
+    """Three points and weights between each pair of `ends`."""
+    widths = np.diff(ends)[:, None]
+    return (ends[:-1, None] + widths * (0.5 + np.sqrt(0.15) * np.arange(-1, 2))).ravel(), (
+        widths * [5, 8, 5] / 18
+    ).ravel()
+
+
 class Curve(ABC):
     @abstractmethod
     def at(self, t: ArrayLike, derivative: int = 0) -> Floats:
@@ -57,11 +65,13 @@ class Curve(ABC):
         t, weights = self.quadrature()
         return float(weights @ np.linalg.norm(self.at(t, 1), axis=1))
 
+    @property
+    def _intervals(self) -> Floats:
+        return self.samples
+
     def quadrature(self) -> tuple[Floats, Floats]:
-        """Parameters and weights of a two-point Gauss rule between each pair of samples."""
-        widths = np.diff(self.samples)
-        t = self.samples[:-1, None] + widths[:, None] * (0.5 + np.array([-0.5, 0.5]) / np.sqrt(3))
-        return t.ravel(), np.repeat(widths / 2, 2)
+        """Parameters and weights that integrate along the curve. The area under a spline comes out exact."""
+        return gauss_rule(self._intervals)
 
     def normal(self, t: ArrayLike) -> Floats:
         return to_the_right(self.at(t, 1))
@@ -148,6 +158,11 @@ class Spline(Curve):
     def breaks(self) -> Floats:
         """The parameters at which the polynomial pieces meet, with 0 and 1."""
         return np.unique(self.knots[3:-3])
+
+    @cached_property
+    def _intervals(self) -> Floats:
+        spans = len(self.breaks) - 1
+        return np.interp(np.linspace(0, spans, spans * max(32 // spans, 1) + 1), np.arange(spans + 1), self.breaks)
 
     def at(self, t: ArrayLike, derivative: int = 0) -> Floats:
         return self._function(t, derivative)

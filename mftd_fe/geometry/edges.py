@@ -8,10 +8,10 @@ from mftd_fe.arrays import Floats
 from mftd_fe.geometry.curves import Spline, distances_along
 from mftd_fe.geometry.triangulation import grade
 
-TURN = 0.5
+TURN = 0.6
 """The angle through which the curve may turn between two knots."""
 
-SHORTEST, LONGEST = 0.8, 4.0
+SHORTEST, LONGEST = 0.9, 5.0
 """The range of distances between knots, in grains."""
 
 

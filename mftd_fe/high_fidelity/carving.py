@@ -40,7 +40,7 @@ def without_stubs(tracer: Tracer, shape: Shape) -> Shape:
 def with_holes(tracer: Tracer, shape: Shape, share: float) -> Shape:
     """With holes where thick material is below `share` of the mean stress."""
     site, polygon = tracer.site, shape.outline.polygon
-    room = polygon.buffer(-(site.model.min_thickness + 1.3 * site.grain))
+    room = polygon.buffer(-(site.min_thickness + 1.3 * site.grain))
     holes = (_idle(analyse_shape(site, shape), share).buffer(-0.3 * site.grain) & room).buffer(1.3 * site.grain)
     return tracer.shape(polygon - holes)
 
@@ -50,10 +50,10 @@ def without_member(tracer: Tracer, shape: Shape, rng: np.random.Generator) -> Sh
     site = tracer.site
     solution = analyse_shape(site, shape).solution
     mesh = solution.mesh
-    core = shape.outline.polygon.buffer(-0.8 * site.model.min_thickness - site.grain / 4)
-    thin = ~shapely.dwithin(core, shapely.points(mesh.centres), 2 * site.model.min_thickness + site.grain)
+    core = shape.outline.polygon.buffer(-0.8 * site.min_thickness - site.grain / 4)
+    thin = ~shapely.dwithin(core, shapely.points(mesh.centres), 2 * site.min_thickness + site.grain)
     stress = solution.von_mises.max(axis=0)[mesh.cells].mean(axis=1)
     weights = mesh.volumes * (thin + 1e-6) / (stress + 0.1 * stress.mean()) ** 3
     cut = shapely.Point(mesh.centres[rng.choice(len(weights), p=weights / weights.sum())])
-    gap = tracer.symmetric(cut.buffer(2 * site.model.min_thickness + site.grain / 2))
+    gap = tracer.symmetric(cut.buffer(2 * site.min_thickness + site.grain / 2))
     return without_stubs(tracer, tracer.shape(shape.outline.polygon - gap))

@@ -41,7 +41,7 @@ class Convergence:
 
 
 def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
-    """The stress at each of the `probes` must settle too, as a share of the larger of itself and a tenth of the peak."""
+    """The stress at each of the `probes` must settle too, as a share of itself or of a tenth of the peak."""
     corners = sharp_corners(model, outline, zones)
     unknowns, peaks, probed, error = [], [], [], np.inf
     for analysis in islice(_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
@@ -86,5 +86,7 @@ def _analyses(model: Model, outline: Outline, zones: list[Zone], watched: Floats
         lengths = np.linalg.norm(ends_at[:, 1] - ends_at[:, 0], axis=1)
         sizes = lengths * np.where(hot[mesh.boundary].any(axis=1), 0.5, 0.85)
         inner_sizes = spacing(points) * np.where(hot[mesh.nearest_nodes(points)], 0.5, 0.85)
-        spacing = near(np.r_[ends_at.mean(axis=1), points], np.r_[sizes, inner_sizes])
+        spacing = near(
+            np.r_[ends_at.mean(axis=1), points], np.r_[sizes, inner_sizes], np.r_[lengths / 2, 0 * inner_sizes]
+        )
         largest *= 0.75

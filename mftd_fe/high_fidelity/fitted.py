@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
+from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.curves import Curve
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.shape import Shape
@@ -55,14 +56,13 @@ class Analysis:
         return Evaluation(quantities, model.cases[self.readings.max(axis=1).argmax()])
 
 
-def near(places: Floats, sizes: Floats) -> Spacing:
-    """Each of `sizes` at its place, growing with the distance from it."""
+def near(places: Floats, sizes: Floats, radii: Floats) -> Spacing:
+    """Each of `sizes` within a radius of its place, growing with the distance beyond."""
     tree = KDTree(places)
-    padded = np.append(sizes, np.inf)
 
     def spacing(points: Floats) -> Floats:
         distances, nearest = tree.query(points)
-        return padded[nearest] + GROWTH * distances
+        return sizes[nearest] + GROWTH * np.maximum(distances - radii[nearest], 0)
 
     return spacing
 
@@ -81,13 +81,14 @@ def within_zones(zones: list[Zone], share: float) -> Spacing:
 
 
 def mesh_shape(site: Site, shape: Shape, fineness: float = 1) -> FittedMesh:
-    """Two elements between any two knots, times `fineness`, so that the mesh sees every wave that the edges can have."""
-    places, sizes = [np.empty((0, 2))], [np.empty(0)]
-    for edge in shape.edges:
-        t = edge.breaks[:-1, None] + np.diff(edge.breaks)[:, None] * (np.arange(4) + 0.5) / 4
-        places.append(edge.at(t.ravel()))
-        sizes.append(np.repeat(np.diff(edge.breaks) * edge.length / 2, 4))
-    by_edges, by_zones = near(np.concatenate(places), np.concatenate(sizes)), within_zones(site.zones, 0.4)
+    """Two elements between any two knots, times `fineness`, so the mesh sees every wave that an edge can have."""
+    if not shape.edges:
+        raise Infeasible("it fills the design space")
+    places = [
+        edge.at((edge.breaks[:-1, None] + np.diff(edge.breaks)[:, None] * [0.25, 0.75]).ravel()) for edge in shape.edges
+    ]
+    sizes = np.concatenate([np.repeat(np.diff(edge.breaks) * edge.length / 2, 2) for edge in shape.edges])
+    by_edges, by_zones = near(np.concatenate(places), sizes, sizes / 2), within_zones(site.zones, 0.4)
 
     def spacing(points: Floats) -> Floats:
         return np.minimum(np.minimum(by_edges(points), by_zones(points)), 3 * site.grain) / fineness

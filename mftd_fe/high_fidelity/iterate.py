@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from mftd_fe.arrays import Floats
-from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.triangulation import FittedMesh
@@ -19,26 +18,28 @@ from mftd_fe.physics.shape_derivative import ShapeDerivative
 WATCHED = 0.4
 """A stress is modelled if it is above this share of the boundary's upper quartile."""
 
-FAIRING = 0.2
-"""The price, as a share of the peak, of the edges' mean squared curvature in grains. It irons out idle waves."""
+# Beside the peak stress, a step pays these prices, each as a share of the peak.
+TURNING = 2e-3  # For each radian that the edges turn. It irons out idle waves, and leaves a hole's corners be.
+FAIRING = 0.2  # For the edges' mean squared curvature, in grains.
+STIFFENING = 0.1  # For the logarithm of compliance. It keeps the form sensible where the peak does not depend on it.
+DAMPING = 1.2  # For the mean squared change of curvature, where the linear model is poor.
+INERTIA = 1e-5  # For the squared move of each grain of edge.
 
-DAMPING = 1.2
-"""Likewise for the change of curvature in one step, where the linear model is poor."""
-
-STIFFENING = 0.1
-"""The price of compliance. It keeps a part's form sensible where the peak does not depend on it."""
+STRAIGHT = 0.02
+"""A curvature below this, in grains, is priced as its square."""
 
 GIVE = 2.0
-PROX = 1e-5
+"""How far, for each squared grain of reach, a lone hot spot may pass the peak rather than bend the whole part."""
+
 VOLUME_WEIGHT = 30
+"""A limit on the volume's share counts as this many grains."""
+
 UNDERSHOOT = 2e-4
 """A step aims this far below the area allowed, which covers the error of the linear model."""
 
 
 class Iterate:
     def __init__(self, site: Site, shape: Shape, fitted: FittedMesh) -> None:
-        if not shape.edges:
-            raise Infeasible("it fills the design space")
         self.shape, self.fitted = shape, fitted
         self.analysis = analyse_shape(site, shape, fitted)
         self.motion = Motion(shape)
@@ -52,7 +53,7 @@ class Iterate:
 
     @cached_property
     def _stresses(self) -> tuple[Floats, Floats, Floats]:
-        """The stresses that may come to govern, and their derivatives by a step, as shares of the peak; and log compliance's."""
+        """Stresses that may come to govern and their rates, as shares of the peak, and the rate of log compliance."""
         analysis, mesh = self.analysis, self.fitted.mesh
         relative = analysis.readings / analysis.peak_stress
         vertices = analysis.gauge @ np.isin(np.arange(len(mesh.points)), mesh.boundary[:, 0]) > 0
@@ -74,9 +75,11 @@ class Iterate:
             reaches[list(ends)] = reach
 
         curvatures, bending, lengths = self._limits.bending
-        weighted = bending.T * (lengths / lengths.sum())
-        metric = (FAIRING + DAMPING) * (weighted @ bending).toarray() + slopes.T @ slopes / len(values)
-        metric += np.diag(PROX * self.motion.spans)
+        # Turning costs |k| ds, which is rounded at zero and modelled by the parabola that touches it.
+        prices = FAIRING / lengths.sum() + TURNING / np.hypot(curvatures, STRAIGHT)
+        metric = (bending.T * (lengths * (prices + DAMPING / lengths.sum())) @ bending).toarray()
+        metric += slopes.T @ slopes / len(values) + np.diag(INERTIA * self.motion.spans)
+        pull = (lengths * prices * curvatures) @ bending + STIFFENING * softening
 
         growth = VOLUME_WEIGHT * self._limits.area_rates() / area
         rates = vstack([self._limit.rates, csr_array(growth[None])], format="csr")
@@ -85,6 +88,5 @@ class Iterate:
         scope = abs(rates) @ reaches
         live, margins = margins < scope, np.maximum(margins, -0.4 * scope)
 
-        pull = FAIRING * weighted @ curvatures + STIFFENING * softening
         step = minimax_step(values, slopes, margins[live], rates[live], metric, pull, reaches, GIVE * reach**2)
         return self.motion.apply(step), float((values + slopes @ step).max()) * self.analysis.peak_stress

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.clearance import Samples, facing, sample
-from mftd_fe.geometry.curves import cross, to_the_right
+from mftd_fe.geometry.curves import cross, gauss_rule, to_the_right
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.high_fidelity.singularities import sliding_patches
@@ -42,7 +42,7 @@ def clamped(site: Site, samples: Samples) -> Mask:
 
 def least_thickness(site: Site, outline: Outline) -> float:
     """The thinnest member of a part, other than those of the design space itself."""
-    least = site.model.min_thickness
+    least = site.min_thickness
     samples = sample(outline, max(least, site.grain) / 12)
     free = ~shapely.dwithin(site.wall.line, shapely.points(samples.points), site.grain / 500)
     pairs = facing(samples, free, ~clamped(site, samples), -1, least, 2 * least)
@@ -52,14 +52,14 @@ def least_thickness(site: Site, outline: Outline) -> float:
 class Limits:
     def __init__(self, site: Site, motion: Motion) -> None:
         self._site, self._motion, self._grain = site, motion, site.grain
-        self._spacing = max(site.grain / 2, site.model.min_thickness / 4)
+        self._spacing = max(site.grain / 2, site.min_thickness / 4)
         self._samples = sample(motion.shape.outline, self._spacing)
         self._edges = motion.edge_of[self._samples.curves]
         self._free = self._edges >= 0
         self._clamped = clamped(site, self._samples) & ~self._free
 
     def all(self) -> Limit:
-        least = self._site.model.min_thickness
+        least = self._site.min_thickness
         limits = [
             self._clearance(~self._clamped, -1, least),
             self._clearance(self._free, 1, LEAST_GAP * self._grain),
@@ -90,10 +90,8 @@ class Limits:
 
     @cached_property
     def _quadrature(self) -> tuple[Indices, Floats, Floats]:
-        nodes, weights = np.polynomial.legendre.leggauss(3)
-        edges, starts, widths = self._spans
-        t = starts[:, None] + widths[:, None] * (nodes + 1) / 2
-        return np.repeat(edges, 3), t.ravel(), np.outer(widths, weights / 2).ravel()
+        t, weights = np.hstack([gauss_rule(edge.breaks) for edge in self._motion.shape.edges])
+        return np.repeat(self._spans[0], 3), t, weights
 
     @cached_property
     def _spans(self) -> tuple[Indices, Floats, Floats]:
@@ -140,7 +138,7 @@ class Limits:
         return Limit(-10 * self._rate(close, inwards), 10 * depths / self._grain - 3 * SLACK)
 
     def _project(self, points: Floats) -> tuple[Floats, csr_array, Mask]:
-        """How far each point lies outside the edge beside it, the edge's rates towards it, and which have such an edge."""
+        """How far each point lies outside the edge beside it, that edge's rates, and which points have one."""
         free = np.flatnonzero(self._free)
         nearest = free[KDTree(self._samples.points[free]).query(points)[1]]
         edges, t = self._edges[nearest], self._samples.parameters[nearest]
@@ -175,7 +173,7 @@ class Limits:
         unit = np.eye(self._motion.size)
         for variable, station, comes_back in ends:
             gap, following = min((wall.ahead(station, other), own) for own, other, _ in ends if own != variable)
-            least = max(self._site.model.min_thickness, self._grain / 2) if comes_back else LEAST_GAP * self._grain
+            least = self._site.min_thickness if comes_back else LEAST_GAP * self._grain
             rows += [unit[variable] - unit[following], unit[variable], -unit[variable]]
             margins += [
                 (gap - least) / self._grain,
@@ -206,7 +204,7 @@ class Limits:
         )
 
     def _square_ends(self) -> Iterator[Limit]:
-        """An edge meets a symmetry plane at no more than a right angle, or it and its mirror image would form a notch."""
+        """An edge meets a symmetry plane at a right angle or less, lest it and its mirror image form a notch."""
         shape, model = self._motion.shape, self._site.model
         for patch in sliding_patches(model):
             for index, pair in shape.stations.items():

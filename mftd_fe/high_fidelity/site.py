@@ -10,18 +10,38 @@ from mftd_fe.geometry.model import Model
 from mftd_fe.geometry.wall import Station, Wall
 from mftd_fe.high_fidelity.singularities import part_zones, sharp_corners
 
+MOST_GRAINS = 16_000
+"""A part's detail follows the design mesh up to this many cells, as a step costs the cube of its control points."""
+
 
 class Site:
     """The wall that a part keeps within, the zones left out of its peak, and the corners that it keeps off."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.grain = model, model.size
+        self.model = model
+        self.grain = max(model.size, float(np.sqrt(model.space.area / MOST_GRAINS)))
+        self.min_thickness = max(model.min_thickness, 0.75 * self.grain)
         anchors = shapely.GeometryCollection([model.solid, *(patch.geometry for patch in model.patches)])
-        self.wall = Wall(model.space, self.grain, model.min_thickness + self.grain, anchors)
+        self.wall = Wall(model.space, self.grain, self.min_thickness + self.grain, anchors)
         self.zones = part_zones(model)
         self.corners = sharp_corners(model, model.space, self.zones)
         for mirror in model.mirrors:
             self.corners = np.unique(np.r_[self.corners, mirror.reflect(self.corners)], axis=0)
+
+    def lacks_solid(self, body: shapely.Polygon, slack: float) -> bool:
+        """Whether a body misses some of a region by more than `slack`. An optional region may be missed whole."""
+        grown = body.buffer(slack)
+        areas = [
+            (region.area & self.model.space.polygon, region.optional)
+            for region in self.model.regions
+            if region.kind != "void"
+        ]
+        return any(
+            not grown.covers(piece) and (not optional or body.intersects(piece))
+            for area, optional in areas
+            for piece in shapely.get_parts(area)
+            if piece.area > slack**2
+        )
 
     @cached_property
     def solid_rim(self) -> Floats:

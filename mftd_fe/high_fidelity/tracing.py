@@ -80,7 +80,7 @@ class Tracer:
         body = max(bodies, key=shapely.area, default=None)
         if not isinstance(body, shapely.Polygon) or body.is_empty:
             raise Infeasible("it has no material")
-        if (model.solid & model.space.polygon).difference(body).area > grain**2 / 2:
+        if site.lacks_solid(body, grain / 4):
             raise Infeasible("it is in several pieces")
         return fit_shape(
             site.wall, [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(body))]

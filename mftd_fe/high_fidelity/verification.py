@@ -24,7 +24,7 @@ def verify(site: Site, path: Path) -> tuple[Convergence, float]:
     rim = shapely.get_coordinates(shapely.segmentize(outline.polygon, site.grain / 4))
     if site.wall.depth(np.r_[rim, loop_points(outline.loops[0])])[0].min() < -site.grain / 200:
         raise Infeasible("it leaves the design space")
-    if not (model.solid & model.space.polygon).difference(outline.polygon.buffer(site.grain / 20)).is_empty:
+    if site.lacks_solid(outline.polygon, site.grain / 20):
         raise Infeasible("it lacks some of a solid region")
     if (thickness := least_thickness(site, outline)) < model.min_thickness:
         raise Infeasible("it has a member thinner than min_thickness")

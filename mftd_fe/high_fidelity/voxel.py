@@ -30,7 +30,7 @@ class VoxelEvaluator:
         displacements, _ = body.equilibrium(whole).settle(forces)
         if not np.isfinite(displacements).all():
             raise Infeasible("its displacements are not finite")
-        peaks = von_mises(body.stress(displacements))[self._design.counted[body.cells]].max(axis=0, initial=0)
+        peaks = (von_mises(body.stress(displacements)) * self._design.counted[body.cells, None]).max(axis=0)
         area = float(model.mesh.volumes[material].sum())
         quantities = {
             "volume_fraction": area / model.full_area,

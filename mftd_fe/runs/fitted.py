@@ -45,7 +45,7 @@ BUDGETS = {
     "thorough": Budget(seeds=126, generations=20, mutants=84, children=42, elites=105, steps=24, parts=61),
 }
 MUTATIONS = {"refinement": 0.35, "new holes": 0.25, "fewer members": 0.2, "density": 0.2}
-RADII_IN_CELLS = (2.0, 3.5)
+RADII_IN_GRAINS = (2.0, 3.5)
 CANDIDATES = 6
 """How many children are decoded for each one that is refined."""
 
@@ -148,7 +148,9 @@ class FittedRecipe(ModelRecipe):
 
     def _seed(self, stage: str, kind: str, volume: float, rng: Generator, **arguments: float | Floats) -> Task:
         # A few radii only, as a worker keeps a filter for each.
-        radii = self.search.filter_radii or self.model.size * np.linspace(*RADII_IN_CELLS, 7)
+        radii = self.search.filter_radii or max(self.site.grain, self.site.min_thickness / 2.5) * np.linspace(
+            *RADII_IN_GRAINS, 7
+        )
         return self._task(stage, "seed", volume, kind=kind, radius=float(rng.choice(radii)), **arguments)
 
     def _finish(self, name: str, parent: Design, volume: float) -> Task:

@@ -1,0 +1,152 @@
+"""Shapes, their derivatives and their refinement."""
+
+import numpy as np
+import pytest
+import shapely
+from sample_files import LUG, LUG_GROUPS, PLATE, TIP, WALL, model_of, written
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.export import write_outline
+from mftd_fe.geometry.motion import Motion
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.high_fidelity.carving import with_holes, without_stubs
+from mftd_fe.high_fidelity.fitted import analyse_shape, mesh_shape
+from mftd_fe.high_fidelity.limits import Limits, least_thickness
+from mftd_fe.high_fidelity.minimax import minimax_step
+from mftd_fe.high_fidelity.refinement import Refinement
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.verification import verify
+from mftd_fe.physics.shape_derivative import ShapeDerivative
+
+TRUSS = shapely.MultiLineString(
+    [[(-5, 37), (55, 37), (100, 20), (55, 3), (-5, 3)], [(55, 37), (25, 20), (55, 3)], [(-5, 37), (25, 20), (-5, 3)]]
+)
+
+
+def tracer_for(tmp_path, tables=WALL + TIP, *overrides, script=PLATE):
+    return Tracer(Site(model_of(written(tmp_path / "part.geo", script), tables, "geometry.size=1.5", *overrides)))
+
+
+def test_derivatives_match_finite_differences(tmp_path):
+    """With two cases, self-weight, plane strain, a clamp's section mean, sliding ends and a closed edge."""
+    tables = WALL + TIP + 'case = "a"\n[[load]]\ncase = "b"\ngravity = [3, -10]\n'
+    tracer = tracer_for(tmp_path, tables, "material.density=1e-3", "geometry.plane=strain")
+    site, shape = tracer.site, tracer.shape(TRUSS.buffer(3.5))
+    motion, fitted = Motion(shape), mesh_shape(site, shape)
+    analysis, step = analyse_shape(site, shape, fitted), 1e-5 * np.random.default_rng(0).normal(size=motion.size)
+    ahead, behind = (
+        analyse_shape(site, moved, fitted.moved_to(moved.outline.curves)) for moved in map(motion.apply, (step, -step))
+    )
+    for case, readings in enumerate(analysis.readings):
+        derivative = ShapeDerivative(analysis.solution, case, motion.velocities(fitted))
+        change = analysis.gauge @ (ahead.solution.von_mises - behind.solution.von_mises)[case] / 2
+        many = np.flatnonzero(readings > 0.1 * readings.max())
+        for rows in (many, many[-20:]):
+            assert derivative.stress(analysis.gauge[rows]) @ step == pytest.approx(
+                change[rows], abs=1e-4 * np.abs(change[rows]).max()
+            )
+        softening = (ahead.solution.compliance - behind.solution.compliance)[case] / 2
+        assert derivative.compliance() @ step == pytest.approx(softening, rel=1e-3)
+    assert Limits(site, motion).area_rates() @ step == pytest.approx(
+        (ahead.outline.area - behind.outline.area) / 2, rel=1e-3
+    )
+
+
+def test_the_rates_of_the_limits_match_finite_differences(tmp_path, monkeypatch):
+    def fixed_parameters(curve, spacing):
+        """Rates follow a sample at its parameter, whereas each shape spaces its own samples anew."""
+        count = int(curve.length / spacing) + 1
+        return (np.arange(count) + 0.5) / count
+
+    monkeypatch.setattr("mftd_fe.geometry.clearance.even_parameters", fixed_parameters)
+    tracer = tracer_for(tmp_path, WALL + TIP, "search.min_thickness=6")
+    motion = Motion(tracer.shape(TRUSS.buffer(3.5)))
+    step = 1e-6 * np.random.default_rng(1).normal(size=motion.size)
+    before, after = (Limits(tracer.site, each).all() for each in (motion, Motion(motion.apply(step))))
+    error = after.margins - before.margins + before.rates @ step
+    assert len(error) > 100
+    assert np.linalg.norm(error) < 0.02 * np.linalg.norm(before.rates @ step)
+
+
+def test_the_minimax_step_matches_a_general_solver():
+    rng = np.random.default_rng(2)
+    values, slopes, limits = rng.uniform(0.5, 1, 40), 0.2 * rng.normal(size=(40, 8)), rng.normal(size=(5, 8))
+    margins, pull, reach = rng.uniform(0, 0.2, 5), 0.05 * rng.normal(size=8), np.full(8, 0.3)
+    step = minimax_step(values, slopes, margins, csr_array(limits), 0.1 * np.eye(8), pull, reach, give=0)
+    reference = minimize(
+        lambda x: x[8] + pull @ x[:8] + 0.05 * x[:8] @ x[:8],
+        np.r_[np.zeros(8), 1],
+        bounds=[(-0.3, 0.3)] * 8 + [(None, None)],
+        constraints={"type": "ineq", "fun": lambda x: np.r_[x[8] - values - slopes @ x[:8], margins - limits @ x[:8]]},
+    )
+    assert (values + slopes @ step).max() + pull @ step + 0.05 * step @ step == pytest.approx(reference.fun, abs=1e-4)
+    assert (limits @ step - margins).max() < 2e-3
+
+
+def test_a_tie_is_refined_to_uniform_stress(tmp_path):
+    """No part of area A can carry a pull F over a length L with less than F L / (A t)."""
+    tables = WALL + "[[load]]\non = { box = [[100, 14], [100, 26]] }\nforce = [120, 0]\n"
+    tracer = tracer_for(tmp_path, tables)
+    wavy = shapely.LineString([(x, 20 + 3 * np.sin(x * np.pi / 25)) for x in range(-5, 106)]).buffer(7)
+    refinement = Refinement(tracer, tracer.shape(wavy), 0.3)
+    first = refinement.current.analysis.peak_stress
+    refinement.travel(15)
+    refinement.settle()
+    assert refinement.best.shape.outline.area <= 1200
+    assert first > 10
+    assert 5 <= refinement.best.analysis.peak_stress < 1.04 * 5
+
+
+def test_refinement_thickens_members_to_the_least_thickness(tmp_path):
+    tracer = tracer_for(tmp_path, WALL + TIP, "search.min_thickness=5")
+    shape = tracer.shape(TRUSS.buffer(1.6))
+    assert least_thickness(tracer.site, shape.outline) == pytest.approx(3.2, abs=0.3)
+    refinement = Refinement(tracer, shape, 0.47)
+    refinement.travel(9)
+    refinement.settle()
+    polygon = refinement.best.shape.outline.polygon
+    core = polygon.buffer(-2.49)
+    assert isinstance(core, shapely.Polygon)
+    assert len(core.interiors) == len(polygon.interiors)
+
+    def verified(name, outline):
+        write_outline(outline, tmp_path / name, thickness=2, unit=None)
+        return verify(tracer.site, tmp_path / name)
+
+    convergence, thickness = verified("thick.step", refinement.best.shape.outline)
+    assert thickness >= 5
+    assert convergence.peaks[-1] == pytest.approx(refinement.best.analysis.peak_stress, rel=0.05)
+    with pytest.raises(Infeasible, match="thinner"):
+        verified("thin.step", shape.outline)
+
+
+def test_a_shape_survives_its_round_trips(tmp_path):
+    tracer = tracer_for(tmp_path)
+    shape = tracer.shape(TRUSS.buffer(3.5))
+    site, compliance = tracer.site, analyse_shape(tracer.site, shape).solution.compliance
+    assert Shape.from_json(site.wall, shape.to_json()).outline.area == shape.outline.area
+    for again in (shape.refitted(), tracer.trace(tracer.density(shape))):
+        assert len(again.outline.loops) == len(shape.outline.loops)
+        assert again.outline.area == pytest.approx(shape.outline.area, rel=0.01)
+        assert analyse_shape(site, again).solution.compliance == pytest.approx(compliance, rel=0.02)
+
+
+def test_a_shape_keeps_the_arcs_of_the_space_and_must_reach_its_load(tmp_path):
+    tables = WALL + '[[load]]\non = "bore"\nforce = [0, -10]\n'
+    tracer = tracer_for(tmp_path, tables, script=LUG + LUG_GROUPS)
+    outline = tracer.shape(shapely.box(-5, 10, 70, 30)).outline
+    assert [curve.radius for curve in outline.loops[1]] == pytest.approx([8] * len(outline.loops[1]))
+    with pytest.raises(Infeasible, match="pieces"):
+        tracer.shape(shapely.box(-5, 10, 50, 30))
+
+
+def test_carving_removes_a_dead_end_and_opens_idle_material(tmp_path):
+    tracer = tracer_for(tmp_path)
+    bar = shapely.box(-5, 14, 105, 26)
+    stubbed = tracer.shape(bar | shapely.box(58, 20, 63, 38))
+    assert without_stubs(tracer, stubbed).outline.polygon.bounds[3] < 31
+    holed = with_holes(tracer, tracer.shape(shapely.box(-5, 4, 105, 36)), 0.6).outline.polygon
+    assert shapely.LineString([(10, 20), (90, 20)]).difference(holed).length > 20
