@@ -11,8 +11,8 @@ EARLY, LATE = 2_000, 20_000
 
 
 def measure() -> list[Row]:
-    # Many children a generation, so that the time goes into evaluations.
-    search = generations(*read_model(PROBLEM, ["search.elites=100", "search.children=500"]))
+    # Few seeds and many children a generation, so that the time goes into evaluations.
+    search = generations(*read_model(PROBLEM, ["search.elites=100", "search.seeds=20", "search.children=500"]))
     peaks, evaluations = [], 0
     for count in EARLY, LATE:
         while evaluations < count:

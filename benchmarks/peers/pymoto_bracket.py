@@ -1,6 +1,7 @@
 """The L-bracket in pyMOTO, set up for speed: CHOLMOD, no unknowns in the empty quarter, and a loose inner tolerance."""
 
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import pymoto
@@ -69,7 +70,9 @@ class PymotoBracket:
         return pymoto.MathExpression("sqrt((inp0 + 1e-9)*(inp1 + 1e-12))")(density[cells], squares)
 
     def _iterate(self, count: int) -> None:
-        self._optimiser.optimize(maxiter=self._optimiser.iter + count, tolx=0, tolf=0)
+        # pyMOTO walks the call stack at each slice, for its error messages. It should not pay for our stack's depth.
+        with patch("pymoto.core_objects.get_init_str", str):
+            self._optimiser.optimize(maxiter=self._optimiser.iter + count, tolx=0, tolf=0)
 
     def milliseconds_an_iteration(self, count: int = 20) -> float:
         return milliseconds(lambda: self._iterate(count)) / count

@@ -3,9 +3,10 @@
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from scipy.sparse import csr_array
 
-from mftd_fe.arrays import Floats, Mask
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.design_cells import DesignCells
@@ -21,9 +22,9 @@ class Body:
         self._design, model = design, design.model
         self.piece, self.cells = piece, np.flatnonzero(piece)
         nodes = design.number_nodes(piece)
-        points = np.empty((nodes.max() + 1, 2))
-        points[nodes] = model.mesh.points[model.mesh.cells[self.cells]]
-        self.mesh = Mesh(points, nodes, model.mesh.cell_type)
+        originals = np.empty(nodes.max() + 1, int)
+        originals[nodes] = model.mesh.cells.take(self.cells, axis=0)
+        self.mesh = Mesh(model.mesh.points.take(originals, axis=0), nodes, model.mesh.cell_type)
         self.conditions = place_conditions(model, self.mesh)
         self.stiffness = ScaledStiffness(nodes, design.stiffness, self.cells, self.conditions.springs)
         self._hooke = hooke(model.material)
@@ -32,14 +33,10 @@ class Body:
         """One factorisation for every case and adjoint, valid until the next call."""
         return Equilibrium(self.conditions, self.stiffness.factorise(stiffness_scales).solve)
 
-    def _by_corner(self, values: Floats) -> csr_array:
-        """Values by (cell, row, corner) as a matrix over the nodes."""
-        nodes = np.broadcast_to(self.mesh.cells[:, None], values.shape)
-        return csr_array((values.ravel(), nodes.ravel(), np.arange(0, values.size + 1, values.shape[2])))
-
     @cached_property
     def _nodal_volumes(self) -> csr_array:
-        return self._by_corner(self._design.nodal_volumes[self.cells, None])
+        nodes, volumes = self.mesh.cells, self._design.nodal_volumes[self.cells]
+        return csr_array((volumes.ravel(), nodes.ravel(), np.arange(0, nodes.size + 1, nodes.shape[1])))
 
     def forces(self, mass_scales: Floats) -> Floats:
         """The loads and the weight, by (unknown, case)."""
@@ -55,18 +52,33 @@ class Body:
             return np.zeros(len(self.cells))
         return self._nodal_volumes @ (displacements.reshape(len(self.mesh.points), -1) @ per_volume.T.ravel())
 
-    @cached_property
-    def _gradient(self) -> csr_array:
-        return self._by_corner(self._design.centre_gradients[self.cells].transpose(0, 2, 1))
-
     def stress(self, displacements: Floats) -> Floats:
         """The stress of solid material at the cells' centres, by (cell, case, component)."""
-        count = len(self.cells)
-        slopes = (self._gradient @ displacements.reshape(len(self.mesh.points), -1)).reshape(count, 2, 2, -1)
-        return (slopes.transpose(0, 3, 2, 1).reshape(-1, 4) @ self._hooke.T).reshape(count, -1, 4)
+        gradients = _gradients(self._design.centre_gradients, self.cells, self.mesh.cells, displacements.T.copy())
+        return (gradients.reshape(-1, 4) @ self._hooke.T).reshape(gradients.shape)
 
     def stress_adjoint(self, weights: Floats) -> Floats:
         """d(weights . stress)/d(displacements)."""
-        count, cases = weights.shape[:2]
-        slopes = (weights.reshape(-1, 4) @ self._hooke).reshape(count, cases, 2, 2).transpose(0, 3, 2, 1)
-        return (self._gradient.T @ slopes.reshape(2 * count, -1)).reshape(-1, cases)
+        by_gradient = (weights.reshape(-1, 4) @ self._hooke).reshape(weights.shape)
+        return _gradients_adjoint(self._design.centre_gradients, self.cells, self.mesh.cells, by_gradient).T
+
+
+@njit(cache=True)
+def _gradients(shape_gradients: Floats, cells: Indices, nodes: Indices, displacements: Floats) -> Floats:
+    """grad u by (cell, case, entry), from displacements by (case, unknown)."""
+    gradients = np.zeros((len(cells), len(displacements), 4))
+    for cell, case, corner in np.ndindex(len(cells), len(displacements), nodes.shape[1]):
+        for i, j in np.ndindex(2, 2):
+            slope = shape_gradients[cells[cell], corner, j]
+            gradients[cell, case, 2 * i + j] += slope * displacements[case, 2 * nodes[cell, corner] + i]
+    return gradients
+
+
+@njit(cache=True)
+def _gradients_adjoint(shape_gradients: Floats, cells: Indices, nodes: Indices, weights: Floats) -> Floats:
+    forces = np.zeros((weights.shape[1], 2 * nodes.max() + 2))
+    for cell, case, corner in np.ndindex(len(cells), len(forces), nodes.shape[1]):
+        for i, j in np.ndindex(2, 2):
+            slope = shape_gradients[cells[cell], corner, j]
+            forces[case, 2 * nodes[cell, corner] + i] += slope * weights[cell, case, 2 * i + j]
+    return forces

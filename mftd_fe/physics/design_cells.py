@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Indices, Mask
 from mftd_fe.errors import Infeasible
@@ -13,12 +12,8 @@ from mftd_fe.geometry.model import Model
 from mftd_fe.physics.assembly import element_stiffness
 from mftd_fe.physics.cholesky import nested_dissection
 from mftd_fe.physics.conditions import find_contact
+from mftd_fe.physics.connectivity import components, upper_graph
 from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
-from mftd_fe.physics.scaled_stiffness import node_graph
-
-
-def _components(pairs: Indices, count: int) -> Indices:
-    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
 
 
 class DesignCells:
@@ -30,9 +25,14 @@ class DesignCells:
         self.centre_gradients = shape_gradients(mesh, centre)[0][:, 0]
         first, second = mesh.neighbours.T
         pair, mine, theirs = np.nonzero(mesh.cells[first, :, None] == mesh.cells[second, None, :])
-        self._joints, self._joint_corners = mesh.neighbours[pair], np.c_[mine, theirs]
+        # A joint ties two corners, of the cells on either side of a facet. Corners count through all cells in turn.
+        self._joints = mesh.neighbours[pair]
+        self._joint_corners = self._joints * mesh.cells.shape[1] + np.c_[mine, theirs]
+        starts, columns = upper_graph(mesh.cells.astype(np.int32))
+        upper = csr_array((np.ones(len(columns)), columns, starts))
         # Any piece factorises as fast in the order of the whole mesh as in one found for it alone.
-        self._ranks = np.argsort(nested_dissection(node_graph(mesh.cells)))[mesh.cells]
+        ranks = np.argsort(nested_dissection(upper + upper.T))
+        self._by_rank = np.argsort(ranks[mesh.cells], axis=None, kind="stable")
         loaded = np.zeros(len(mesh.points), bool)
         for load in model.loads:
             loaded[find_contact(load.patch, mesh, model.tolerance).nodes] = True
@@ -41,7 +41,7 @@ class DesignCells:
     def _pieces(self, material: Mask) -> Indices:
         """A label for each cell, equal where facets of `material` join them."""
         pairs = self.model.mesh.neighbours
-        return _components(pairs[material[pairs[:, 0]] & material[pairs[:, 1]]], len(material))
+        return components(pairs, pairs, material, len(material))
 
     @cached_property
     def _required(self) -> Mask:
@@ -71,12 +71,9 @@ class DesignCells:
 
     def number_nodes(self, piece: Mask) -> Indices:
         """Nodes for `piece`, in their order of elimination. Cells that meet only at a corner do not share it."""
-        corners = self.model.mesh.cells.shape[1]
-        inside = piece[self._joints[:, 0]] & piece[self._joints[:, 1]]
-        pairs = corners * (np.cumsum(piece) - 1)[self._joints[inside]] + self._joint_corners[inside]
-        nodes = _components(pairs, corners * int(piece.sum())).reshape(-1, corners)
-        ranks = np.empty(nodes.max() + 1, int)
-        ranks[nodes] = self._ranks[piece]
-        numbers = np.empty(len(ranks), np.int32)
-        numbers[np.argsort(ranks, kind="stable")] = np.arange(len(ranks))
-        return numbers[nodes]
+        roots = components(self._joint_corners, self._joints, piece, len(self._by_rank))
+        shape = self.model.mesh.cells.shape
+        leads = (roots == np.arange(len(roots))) & np.repeat(piece, shape[1])
+        numbers = np.empty(len(roots), np.int32)
+        numbers[self._by_rank] = np.cumsum(leads[self._by_rank]) - 1
+        return numbers[roots.reshape(shape).compress(piece, axis=0)]

@@ -2,16 +2,11 @@
 
 import numpy as np
 from numba import njit
-from scipy.sparse import bsr_array, csr_array
+from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.physics.cholesky import Cholesky
-
-
-def node_graph(cells: Indices) -> csr_array:
-    """Nonzero where two nodes share a cell."""
-    touches = csr_array((np.ones(cells.size), cells.ravel(), np.arange(0, cells.size + 1, cells.shape[1])))
-    return touches.T.tocsr() @ touches
+from mftd_fe.physics.connectivity import upper_graph
 
 
 class ScaledStiffness:
@@ -19,15 +14,11 @@ class ScaledStiffness:
 
     def __init__(self, cells: Indices, matrices: Floats, chosen: Indices, springs: csr_array) -> None:
         self._cells, self._matrices, self._chosen = cells, matrices, chosen
-        graph = node_graph(cells)
-        graph.sort_indices()
-        graph.data[graph.indices < np.repeat(np.arange(graph.shape[0]), np.diff(graph.indptr))] = 0
-        graph.eliminate_zeros()
-        self._slots = _find_slots(cells, graph.indptr, graph.indices)
-        self._upper = bsr_array((np.ones((graph.nnz, 2, 2)), graph.indices, graph.indptr)).tocsr()
+        starts, columns = upper_graph(cells)
+        self._slots = _find_slots(cells, starts, columns)
+        self._upper = csr_array(_by_unknown(starts, columns), (2 * len(starts) - 2,) * 2)
         # A spring joins a node to the ground, so it lies in the first block of its row.
-        entries = springs.tocoo()
-        self._springs = self._upper.indptr[entries.row] + entries.col % 2, entries.data
+        self._springs = np.repeat(self._upper.indptr[:-1], np.diff(springs.indptr)) + springs.indices % 2, springs.data
         self._factor: Cholesky | None = None
 
     def factorise(self, scales: Floats) -> Cholesky:
@@ -45,6 +36,18 @@ class ScaledStiffness:
     def derivative(self, left: Floats, right: Floats) -> Floats:
         """d(left . K right)/ds, summed over the columns."""
         return _products(self._cells, self._matrices, self._chosen, left.T.copy(), right.T.copy())
+
+
+@njit(cache=True)
+def _by_unknown(starts: Indices, columns: Indices) -> tuple[Floats, Indices, Indices]:
+    """The arrays of a CSR matrix with a 2 x 2 block of zeros for each entry of the nodes' graph."""
+    rows, unknowns, filled = np.zeros(2 * len(starts) - 1, np.int32), np.empty(4 * len(columns), np.int32), 0
+    for row in range(len(rows) - 1):
+        for block in range(starts[row // 2], starts[row // 2 + 1]):
+            unknowns[filled], unknowns[filled + 1] = 2 * columns[block], 2 * columns[block] + 1
+            filled += 2
+        rows[row + 1] = filled
+    return np.zeros(filled), unknowns, rows
 
 
 @njit(cache=True)
