@@ -67,9 +67,10 @@ def test_minimising_stress_lowers_the_peak():
 @both
 @pytest.mark.parametrize(("size", "young", "force"), [(1e-3, 2.1e11, 5e4), (250.0, 1e-3, 1e-6)])
 def test_units_do_not_change_the_design(minimise, size, young, force):
-    plain = minimise(DensitySpace(half_beam(24, 8)), 0.5, 2.2, iterations=20)
-    scaled = minimise(DensitySpace(half_beam(24, 8, size, young, force)), 0.5, 2.2 * size, iterations=20)
-    assert scaled == pytest.approx(plain, abs=1e-4)
+    # A sharp projection would amplify rounding errors, whatever the units.
+    plain = minimise(DensitySpace(half_beam(24, 8)), 0.5, 2.2, iterations=20, sharpness=4)
+    scaled = minimise(DensitySpace(half_beam(24, 8, size, young, force)), 0.5, 2.2 * size, iterations=20, sharpness=4)
+    assert scaled == pytest.approx(plain, abs=1e-6)
 
 
 @both
