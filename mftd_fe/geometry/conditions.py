@@ -8,8 +8,8 @@ import shapely
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.bores import are_bores, bores_in
-from mftd_fe.geometry.chaining import lie_along
 from mftd_fe.geometry.drawing import Selection
+from mftd_fe.geometry.files.chaining import lie_along
 from mftd_fe.geometry.model import Load, Patch, Support
 from mftd_fe.geometry.outline import Outline, bounding_box
 from mftd_fe.geometry.placement import coordinates, within

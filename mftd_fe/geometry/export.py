@@ -10,14 +10,14 @@ import shapely
 from ezdxf.math import Matrix44
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cad_file import add_face
 from mftd_fe.geometry.curves import Arc, Spline, cross
-from mftd_fe.geometry.dxf_file import DXF_UNITS
+from mftd_fe.geometry.files.cad_file import add_face
+from mftd_fe.geometry.files.dxf_file import DXF_UNITS
+from mftd_fe.geometry.files.step_text import step_text
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import XY_PLANE, Placement
-from mftd_fe.geometry.step_text import step_text
 
 SUFFIXES = (".step", ".stp", ".dxf", ".brep", ".stl")
 

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cad_file import read_brep, read_iges, read_step
-from mftd_fe.geometry.deck_file import read_deck
 from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.dxf_file import read_dxf
-from mftd_fe.geometry.geo_file import read_geo
-from mftd_fe.geometry.mesh_file import LOADERS, read_mesh_file
+from mftd_fe.geometry.files.cad_file import read_brep, read_iges, read_step
+from mftd_fe.geometry.files.deck_file import read_deck
+from mftd_fe.geometry.files.dxf_file import read_dxf
+from mftd_fe.geometry.files.geo_file import read_geo
+from mftd_fe.geometry.files.mesh_file import LOADERS, read_mesh_file
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import Placement
 from mftd_fe.problem.schema import Source

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cad_file import add_face
-from mftd_fe.geometry.gmsh_drawing import GmshPlane, tags_of
+from mftd_fe.geometry.files.cad_file import add_face
+from mftd_fe.geometry.files.gmsh_drawing import GmshPlane, tags_of
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import XY_PLANE, coordinates

@@ -10,11 +10,11 @@ import numpy as np
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.bores import are_bores
-from mftd_fe.geometry.cells import CellSet
 from mftd_fe.geometry.curves import cross
-from mftd_fe.geometry.deck import Deck
-from mftd_fe.geometry.keywords import Keyword, number
-from mftd_fe.geometry.meshed_body import MeshedBody
+from mftd_fe.geometry.files.cells import CellSet
+from mftd_fe.geometry.files.deck import Deck
+from mftd_fe.geometry.files.keywords import Keyword, number
+from mftd_fe.geometry.files.meshed_body import MeshedBody
 
 type Table = dict[str, Any]
 

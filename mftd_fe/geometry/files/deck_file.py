@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from mftd_fe.geometry.deck import MESH_KEYWORDS, Deck
-from mftd_fe.geometry.deck_conditions import LOAD_KEYWORDS, Conditions, Table
 from mftd_fe.geometry.drawing import Drawing, Stated
-from mftd_fe.geometry.keywords import Keyword, number, read_keywords
-from mftd_fe.geometry.meshed_body import MeshedBody
+from mftd_fe.geometry.files.deck import MESH_KEYWORDS, Deck
+from mftd_fe.geometry.files.deck_conditions import LOAD_KEYWORDS, Conditions, Table
+from mftd_fe.geometry.files.keywords import Keyword, number, read_keywords
+from mftd_fe.geometry.files.meshed_body import MeshedBody
 from mftd_fe.problem.schema import Source
 
 SECTIONS = ("SOLIDSECTION", "SHELLSECTION", "MEMBRANESECTION")

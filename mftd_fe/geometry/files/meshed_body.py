@@ -13,10 +13,10 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cells import SIDES, CellSet, Sheet, corners, faces_among, family, repeats, sheet_of
-from mftd_fe.geometry.chaining import bodies, one_body
 from mftd_fe.geometry.curves import Curve, cross
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
+from mftd_fe.geometry.files.cells import SIDES, CellSet, Sheet, corners, faces_among, family, repeats, sheet_of
+from mftd_fe.geometry.files.chaining import bodies, one_body
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline, loop_area
 from mftd_fe.geometry.placement import coordinates

@@ -9,10 +9,10 @@ import numpy as np
 from meshio.xdmf.main import XdmfReader
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cells import CellSet
 from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.meshed_body import MeshedBody
-from mftd_fe.geometry.msh_file import load_msh, physical_sets
+from mftd_fe.geometry.files.cells import CellSet
+from mftd_fe.geometry.files.meshed_body import MeshedBody
+from mftd_fe.geometry.files.msh_file import load_msh, physical_sets
 from mftd_fe.problem.schema import Source
 
 MOST_LABELS = 100

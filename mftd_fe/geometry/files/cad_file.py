@@ -13,11 +13,11 @@ import gmsh
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.files.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.files.step_text import IMPERIAL_NAMES, SI_PREFIXES, step_text
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import XY_PLANE, Placement
-from mftd_fe.geometry.step_text import IMPERIAL_NAMES, SI_PREFIXES, step_text
 from mftd_fe.problem.schema import Source
 from mftd_fe.problem.units import MILLIMETRES
 

@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cells import CellSet, corners
-from mftd_fe.geometry.keywords import Keyword, number
+from mftd_fe.geometry.files.cells import CellSet, corners
+from mftd_fe.geometry.files.keywords import Keyword, number
 
 ELEMENT_TYPES = {
     r"(?:CPS|CPEG?|S|M3D|DC2D)([34689])\D?\w*": {3: "triangle", 4: "quad", 6: "triangle6", 8: "quad8", 9: "quad9"},

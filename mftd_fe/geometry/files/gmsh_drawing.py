@@ -10,9 +10,9 @@ import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.chaining import GAP, bodies, chain, lie_along, one_body
 from mftd_fe.geometry.curves import Curve
 from mftd_fe.geometry.drawing import Drawing, Group, Selection, group_name
+from mftd_fe.geometry.files.chaining import GAP, bodies, chain, lie_along, one_body
 from mftd_fe.geometry.fitting import ACCURACY, PROBES, fit_curves
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import NOT_PLANE, THIN, Placement, span

@@ -8,7 +8,7 @@ import gmsh
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.files.gmsh_drawing import gmsh_drawing
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.problem.schema import Source
 

@@ -11,8 +11,8 @@ import numpy as np
 from meshio.gmsh import _gmsh40, _gmsh41
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.cells import CellSet
 from mftd_fe.geometry.drawing import group_name
+from mftd_fe.geometry.files.cells import CellSet
 
 
 def load_msh(path: Path) -> tuple[meshio.Mesh, list[CellSet]]:
