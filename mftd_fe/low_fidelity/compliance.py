@@ -41,4 +41,6 @@ def minimise_compliance(
         stages.append(Stage(compliance, now, 0.3 * 6 / max(now, 6), now >= sharpness, grey_price))
     limits = [] if overlap is None else [overlap.limit(space.shares)]
     layout = Layout(space, filter_radius, void, padding)
-    return descend(space, layout, volume_fraction, stages, MovingAsymptotes(), start, limits)
+    # At a low volume the usual 0.5 lets the first steps empty whole regions for good.
+    optimiser = MovingAsymptotes(spread=min(2 * volume_fraction, 0.5))
+    return descend(space, layout, volume_fraction, stages, optimiser, start, limits)
