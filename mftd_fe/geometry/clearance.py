@@ -10,7 +10,7 @@ from mftd_fe.geometry.curves import Curve, distances_along
 from mftd_fe.geometry.outline import Outline
 
 DETOUR = 2.5
-"""Two points face each other if the way round the boundary is this many times the way across.
+"""A thickness t is held between points that are more than this many times t apart along the boundary.
 
 So a corner of 47 degrees or more is not thin, however sharp its tip.
 """
@@ -52,10 +52,10 @@ def sample(outline: Outline, spacing: float) -> Samples:
     )
 
 
-def facing(samples: Samples, sources: Mask, targets: Mask, side: int, least: float, reach: float) -> Indices:
+def facing(samples: Samples, sources: Mask, targets: Mask, side: int, least_way: float, reach: float) -> Indices:
     """Pairs of a source and the nearest target within `reach` that it faces: across material if `side` is -1.
 
-    A pair counts as at least `least` apart, which keeps the tip of a corner from facing itself.
+    Points less than `least_way` apart along the boundary do not face each other, nor do the sides of a square corner.
     """
     own, other = np.flatnonzero(sources), np.flatnonzero(targets)
     near = KDTree(samples.points[own]).sparse_distance_matrix(
@@ -64,7 +64,7 @@ def facing(samples: Samples, sources: Mask, targets: Mask, side: int, least: flo
     first, second, distances = own[near["i"]], other[near["j"]], near["v"]
     way = np.abs(samples.along[first] - samples.along[second])
     way = np.where(samples.loops[first] == samples.loops[second], np.minimum(way, samples.around[first] - way), np.inf)
-    apart = way > DETOUR * np.maximum(distances, least)
+    apart = way > np.maximum(1.5 * distances, least_way)
     first, second, distances = first[apart], second[apart], distances[apart]
     across = side * (samples.points[second] - samples.points[first])
     faces = ((across * samples.normals[first]).sum(axis=1) > 0) & ((across * samples.normals[second]).sum(axis=1) < 0)

@@ -5,7 +5,8 @@ import shapely
 
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
-from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.site import Site
+from mftd_fe.high_fidelity.tracing import NOTHING, Tracer, largest
 
 DEAD = 0.04
 """Material below this share of the mean stress carries nothing."""
@@ -22,18 +23,21 @@ def _idle(analysis: Analysis, share: float) -> shapely.Geometry:
     )
 
 
-def stubs(analysis: Analysis) -> shapely.Geometry:
-    """Dead ends, such as what is left of a broken member."""
-    model = analysis.solution.model
-    dead = shapely.get_parts(_idle(analysis, DEAD) - model.solid.buffer(model.size / 2))
-    stubs = shapely.union_all(dead[shapely.area(dead) > 1.5 * model.size**2])
+def stubs(site: Site, analysis: Analysis) -> shapely.Geometry:
+    """Dead ends, such as what is left of a broken member. An idle link to a support or solid region is not one."""
+    model, polygon = site.model, analysis.outline.polygon
+    dead = shapely.get_parts(_idle(analysis, DEAD) - model.solid.buffer(site.grain / 2))
+    stubs = NOTHING
+    for piece in dead[shapely.area(dead) > 1.5 * site.grain**2]:
+        if not site.unreached(largest(polygon - stubs - piece.buffer(site.grain / 3))):
+            stubs |= piece
     for mirror in model.mirrors:
         stubs &= shapely.transform(stubs, mirror.reflect)
     return stubs
 
 
 def without_stubs(tracer: Tracer, shape: Shape) -> Shape:
-    dead = stubs(analyse_shape(tracer.site, shape))
+    dead = stubs(tracer.site, analyse_shape(tracer.site, shape))
     return shape if dead.is_empty else tracer.shape(shape.outline.polygon - dead)
 
 

@@ -49,7 +49,7 @@ class Iterate:
     @property
     def violation(self) -> float:
         """By how many grains the worst limit is passed."""
-        return max(-self._limit.margins.min(initial=0) - SLACK, 0)
+        return max(-float(self._limit.margins.min(initial=0)) - SLACK, 0)
 
     @cached_property
     def _stresses(self) -> tuple[Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
-from mftd_fe.geometry.clearance import Samples, facing, sample
+from mftd_fe.geometry.clearance import DETOUR, Samples, facing, sample
 from mftd_fe.geometry.curves import cross, gauss_rule, to_the_right
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.outline import Outline
@@ -41,11 +41,11 @@ def clamped(site: Site, samples: Samples) -> Mask:
 
 
 def least_thickness(site: Site, outline: Outline) -> float:
-    """The thinnest member of a part, other than those of the design space itself."""
+    """The thinnest member of a part, other than the design space's own, or twice the limit if none is thinner."""
     least = site.min_thickness
     samples = sample(outline, max(least, site.grain) / 12)
     free = ~shapely.dwithin(site.wall.line, shapely.points(samples.points), site.grain / 500)
-    pairs = facing(samples, free, ~clamped(site, samples), -1, least, 2 * least)
+    pairs = facing(samples, free, ~clamped(site, samples), -1, DETOUR * least, 2 * least)
     return float(np.linalg.norm(np.diff(samples.points[pairs], axis=1), axis=2).min(initial=2 * least))
 
 
@@ -124,7 +124,9 @@ class Limits:
 
     def _clearance(self, targets: Mask, side: int, least: float) -> Limit:
         wanted = least + SLACK * self._grain + self._spacing**2 / (8 * max(least, self._spacing))
-        first, second = facing(self._samples, self._free, targets, side, least, wanted + self._grain).T
+        # The way is a little short, so that no pair which counts can fall between two samples.
+        way = DETOUR * least - 1.5 * self._spacing
+        first, second = facing(self._samples, self._free, targets, side, way, wanted + self._grain).T
         across = self._samples.points[second] - self._samples.points[first]
         distances = np.linalg.norm(across, axis=1)
         across /= distances[:, None]

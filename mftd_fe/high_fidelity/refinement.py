@@ -60,7 +60,7 @@ class Refinement:
         try:
             shape, expected = self.current.step(self._area, reach * self._caution)
             if refit:
-                dead = stubs(self.current.analysis)
+                dead = stubs(self._site, self.current.analysis)
                 shape = shape.refitted() if dead.is_empty else self._tracer.shape(shape.outline.polygon - dead)
             self.current = self._visit(shape, keep_mesh=reach < 0.15)
         except Infeasible:

@@ -28,19 +28,28 @@ class Site:
         for mirror in model.mirrors:
             self.corners = np.unique(np.r_[self.corners, mirror.reflect(self.corners)], axis=0)
 
+    @cached_property
+    def _solids(self) -> list[tuple[shapely.Polygon, bool]]:
+        """Each piece of a solid region or pad, and whether it is optional."""
+        regions = [region for region in self.model.regions if region.kind != "void"]
+        return [
+            (piece, region.optional)
+            for region in regions
+            for piece in shapely.get_parts(region.area & self.model.space.polygon)
+            if piece.area > (self.grain / 20) ** 2
+        ]
+
+    def unreached(self, body: shapely.Polygon) -> list[shapely.Geometry]:
+        """The required supports and solid regions that a body does not touch."""
+        required = [piece for piece, optional in self._solids if not optional]
+        required += [support.patch.geometry for support in self.model.supports if not support.optional]
+        return [each for each in required if not shapely.dwithin(body, each, self.grain / 100)]
+
     def lacks_solid(self, body: shapely.Polygon, slack: float) -> bool:
         """Whether a body misses some of a region by more than `slack`. An optional region may be missed whole."""
         grown = body.buffer(slack)
-        areas = [
-            (region.area & self.model.space.polygon, region.optional)
-            for region in self.model.regions
-            if region.kind != "void"
-        ]
         return any(
-            not grown.covers(piece) and (not optional or body.intersects(piece))
-            for area, optional in areas
-            for piece in shapely.get_parts(area)
-            if piece.area > slack**2
+            not grown.covers(piece) and (not optional or body.intersects(piece)) for piece, optional in self._solids
         )
 
     @cached_property

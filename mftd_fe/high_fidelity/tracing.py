@@ -1,6 +1,7 @@
 """From a density on the design mesh to a smooth shape, and back."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -19,7 +20,15 @@ RELIEF = 2.0
 TIGHT = 12.0
 """An inner curve with a radius of fewer grains gets a notch too."""
 
+MOST_LINKS = 8
 NOTHING = shapely.Polygon()
+
+
+def largest(region: shapely.Geometry) -> shapely.Polygon:
+    body = max(shapely.get_parts(region), key=shapely.area, default=NOTHING)
+    if not body.area:
+        raise Infeasible("it has no material")
+    return body
 
 
 class Tracer:
@@ -60,26 +69,37 @@ class Tracer:
         return region
 
     def trace(self, density: Floats) -> Shape:
-        return self.shape(self._region(density), self._relief)
+        hair = 0.3 * self.site.grain
+        return self.shape(self._joined(self._region(density).buffer(-hair).buffer(hair)), self._relief)
 
     def _region(self, density: Floats) -> shapely.Geometry:
         """Where the density is above a half. It reaches past the wall."""
         image = gaussian_filter(np.append(density, 0).astype(float)[self._cells], 1.0)
-        points, offsets = contour_generator(*self._axes, image, fill_type=FillType.OuterOffset).filled(0.5, np.inf)
-        rings = [np.split(xy, starts[1:-1]) for xy, starts in zip(points, offsets, strict=True)]
+        x, y = self._axes
+        contours: Any = contour_generator(x, y, image, fill_type=FillType.OuterOffset).filled(0.5, np.inf)
+        rings = [np.split(xy, starts[1:-1]) for xy, starts in zip(*contours, strict=True)]
         return shapely.MultiPolygon([(shell, holes) for shell, *holes in rings]).buffer(0)
+
+    def _joined(self, region: shapely.Geometry) -> shapely.Geometry:
+        """With a straight link to each piece that a support or solid needs, as tracing may lose a thin member."""
+        site, space = self.site, self.site.model.space.polygon
+        region = region | site.model.solid.buffer(0.3 * site.grain)
+        for _ in range(MOST_LINKS):
+            pieces = shapely.get_parts(region & space)
+            body = largest(pieces)
+            if not (unreached := site.unreached(body)):
+                break
+            goal = shapely.union_all([unreached[0], *pieces[shapely.intersects(pieces, unreached[0])]])
+            region |= shapely.shortest_line(body, goal).buffer(0.7 * site.min_thickness)
+        return region
 
     def shape(self, region: shapely.Geometry, notches: shapely.Geometry = NOTHING) -> Shape:
         """The region's main body as a shape, with what must be solid added, its corners rounded and `notches` cut."""
         site, grain = self.site, self.site.grain
-        model = site.model
-        region = self.symmetric(region | model.solid.buffer(0.3 * grain))
+        region = self.symmetric(region | site.model.solid.buffer(0.3 * grain))
         # Close narrow gaps and round the inner corners, then drop hairs and round the outer ones.
         region = region.buffer(0.9 * grain).buffer(-1.2 * grain).buffer(0.3 * grain)
-        bodies = shapely.get_parts((region - notches) & model.space.polygon)
-        body = max(bodies, key=shapely.area, default=None)
-        if not isinstance(body, shapely.Polygon) or body.is_empty:
-            raise Infeasible("it has no material")
+        body = largest((region - notches) & site.model.space.polygon)
         if site.lacks_solid(body, grain / 4):
             raise Infeasible("it is in several pieces")
         return fit_shape(

@@ -67,13 +67,13 @@ def _interval(nodes: int) -> basix.finite_element.FiniteElement:
 
 def facet_slopes(nodes: int) -> Floats:
     """dN/dt on a facet, by (node at which it is taken, node)."""
-    return _interval(nodes).tabulate(1, _interval(nodes).points)[1, :, :, 0]
+    return np.asarray(_interval(nodes).tabulate(1, _interval(nodes).points))[1, :, :, 0]
 
 
 def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:
     """Gauss points on boundary facets: their places, outward normals and weights, and N by (point of a facet, node)."""
-    at, weights = basix.make_quadrature(basix.CellType.interval, 5)
-    values, slopes = _interval(facets.shape[1]).tabulate(1, np.asarray(at))[..., 0]
+    at, weights = map(np.asarray, basix.make_quadrature(basix.CellType.interval, 5))
+    values, slopes = np.asarray(_interval(facets.shape[1]).tabulate(1, at))[..., 0]
     tangents = (slopes @ points[facets]).reshape(-1, 2)
     speeds = np.linalg.norm(tangents, axis=1)
     normals = to_the_right(tangents)

@@ -1,5 +1,6 @@
 """The default recipe's tasks, which run in the workers. Each makes a shape, and refines it at a given volume."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -25,7 +26,7 @@ from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.paper_tasks import density_space
 
-SEEDERS = {"compliance": minimise_compliance, "stress": minimise_stress}
+SEEDERS: dict[str, Callable[..., Floats]] = {"compliance": minimise_compliance, "stress": minimise_stress}
 
 NOVELTY = 0.15
 """A child must differ from its nearest parent by this share of its volume, or refinement would only undo it."""
@@ -94,12 +95,8 @@ def child(
     tracer, volumes = tracer_of(context.model), context.model.mesh.volumes
     screened = []
     for density in densities:
-        level = np.quantile(
-            density,
-            max(1 - volume * context.model.full_area / volumes.sum(), 0),
-            weights=volumes,
-            method="inverted_cdf",
-        )
+        void = max(1 - volume * context.model.full_area / float(volumes.sum()), 0)
+        level = np.quantile(density, void, weights=volumes, method="inverted_cdf")
         density = np.clip(density + 0.5 - np.clip(level, 0.2, 0.8), 0, 1)
         if volumes @ ((density > 0.5) != (parent > 0.5)) > NOVELTY * volume * context.model.full_area:
             with suppress(Infeasible):
