@@ -68,7 +68,8 @@ def build_model(problem: Problem, trust: bool = False) -> Model:
     body_forces = _body_forces(problem, faults)
     with faults.at("search.mirror"):
         mirrors = tuple(_mirror(space, "xy".index(letter)) for letter in dict.fromkeys(search.mirror))
-    points = np.unique(np.vstack([np.empty((0, 2)), *(each.patch.points for each in (*supports, *loads))]), axis=0)
+    patches = [support.patch for support in supports] + [load.patch for load in loads]
+    points = np.unique(np.vstack([np.empty((0, 2)), *(patch.points for patch in patches)]), axis=0)
     with faults.at("geometry.size"):
         mesh, size, mesh_notes = _mesh(problem, drawing, space, points)
     faults.raise_if_any()
@@ -129,10 +130,11 @@ def _conditions(
     held = {f"support[{index}]": entry for index, entry in enumerate(problem.support)}
     loaded = {f"load[{index}]": entry for index, entry in enumerate(problem.load)}
     selections = {}
-    for name, entry in (*held.items(), *loaded.items()):
-        if entry.on:
+    selectors = {name: each.on for name, each in held.items()} | {name: each.on for name, each in loaded.items()}
+    for name, on in selectors.items():
+        if on:
             with faults.at(f"{name}.on"):
-                selections[name] = _boundary_selection(entry.on, drawing, space)
+                selections[name] = _boundary_selection(on, drawing, space)
     everything = Selection.union([Selection(), *selections.values()])
     ends = np.vstack([everything.points, *([curve.start, curve.end] for curve in everything.curves)])
     space = space.split_at(ends, SLACK * space.extent)

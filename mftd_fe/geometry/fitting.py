@@ -57,7 +57,7 @@ def fit_curves(at: Callable[[Floats], Floats], tolerance: float) -> list[Curve]:
     if np.linalg.norm(points[-1] - points[0]) < tolerance:
         points[-1] = points[0]
     # Drawing programs write a circle as four cubics, which are 0.03% out. It is a bore all the same.
-    if (near := fit_arc(points, 3e-4 * np.ptp(points, axis=0).max())) and abs(near.sweep) > 0.99 * np.pi:
+    if (near := fit_arc(points, 3e-4 * float(np.ptp(points, axis=0).max()))) and abs(near.sweep) > 0.99 * np.pi:
         return [near]
     while True:
         spline, along = Spline.through(points), distances_along(points)

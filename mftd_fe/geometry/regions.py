@@ -51,7 +51,8 @@ def _merged(polylines: Sequence[shapely.Geometry], slack: float) -> shapely.Geom
 
 def pads(supports: Sequence[Support], loads: Sequence[Load], depth: float, space: Outline) -> Iterator[Region]:
     """A pad under each load, a ring round each loaded or held bore, and a disc round each loaded or held point."""
-    for condition in (*supports, *loads):
+    conditions: list[Support | Load] = [*supports, *loads]
+    for condition in conditions:
         patch, held = condition.patch, isinstance(condition, Support)
         curves = [arc for bore in bores_in(patch.curves) for piece in bore for arc in whole_edge(piece, space)]
         # The search chooses how much of a clamp or sliding face to use, but a hole that is held is a fastener's.

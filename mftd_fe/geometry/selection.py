@@ -38,7 +38,8 @@ def select(selector: Selector, outline: Outline, groups: Sequence[Group], wants_
         case Point():
             return Selection(points=snapped(np.array([selector.point]), outline))
         case Box():
-            return _box(*np.sort(selector.box, axis=0), outline)
+            low, high = np.sort(selector.box, axis=0)
+            return _box(low, high, outline)
         case Disc():
             return _disc(np.array(selector.centre), selector.inner_radius or 0, selector.radius, outline)
     found = _groups(selector, groups, wants_area)

@@ -84,12 +84,12 @@ def _divide(outline: Outline, spacing: Spacing, turn: float, vertices: Mapping[C
     else:
         raise Infeasible("the element sizes asked for are too small")
 
-    divisions, first = [], 0
+    divisions, first = list[Floats](), 0
     for loop in outline.loops:
         own = slice(first, first := first + len(loop))
         sizes = [
             np.minimum(
-                np.minimum(size, turn / (np.abs(curve.curvature(t)) + 1e-300)), max(curve.length, size.min() / 4)
+                np.minimum(size, turn / (np.abs(curve.curvature(t)) + 1e-300)), max(curve.length, float(size.min()) / 4)
             )
             for curve, t, size in zip(loop, probes[own], wanted[own], strict=True)
         ]

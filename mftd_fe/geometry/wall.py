@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.curves import Curve, to_the_right
 from mftd_fe.geometry.outline import Outline
 
@@ -31,7 +31,7 @@ class Wall:
         self._curves = [(loop, index) for loop, curves in enumerate(space.loops) for index in range(len(curves))]
 
     @cached_property
-    def _chords(self) -> tuple[Floats, Floats, shapely.STRtree]:
+    def _chords(self) -> tuple[Floats, Indices, shapely.STRtree]:
         ends = [np.stack([curve.polyline[:-1], curve.polyline[1:]], axis=1) for curve in self.space.curves]
         owners = np.repeat(np.arange(len(ends)), [len(row) for row in ends])
         return np.concatenate(ends), owners, shapely.STRtree(shapely.linestrings(np.concatenate(ends)))

@@ -67,7 +67,7 @@ def _interval(nodes: int) -> basix.finite_element.FiniteElement:
 
 def facet_slopes(nodes: int) -> Floats:
     """dN/dt on a facet, by (node at which it is taken, node)."""
-    return np.asarray(_interval(nodes).tabulate(1, _interval(nodes).points))[1, :, :, 0]
+    return np.asarray(_interval(nodes).tabulate(1, np.asarray(_interval(nodes).points)))[1, :, :, 0]
 
 
 def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:

@@ -53,7 +53,7 @@ def read_iges(source: Source) -> Drawing:
     lines = source.file.read_text("latin-1").rstrip("\x1a\0 \n").splitlines()
     if not lines or lines[-1][72:73] != "T":
         raise InputError("it is cut short, or is not IGES: its last line must have a T in column 73")
-    header, parameters = "".join(line[:72] for line in lines if line[72:73] == "G"), []
+    header, parameters = "".join(line[:72] for line in lines if line[72:73] == "G"), list[str]()
     while header and len(parameters) < 14:
         # Text is written as its length, an H and its characters, which may include commas.
         text = re.match(r" *(\d+)H", header)

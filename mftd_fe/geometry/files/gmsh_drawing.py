@@ -65,7 +65,8 @@ def edge_points(tag: int, t: Floats = PROBES) -> Floats:
 
 def _face_probes(face: int) -> Floats:
     """Pairs of parameters spread over a face."""
-    u, v = np.linspace(*gmsh.model.getParametrizationBounds(2, face), 6)[1:-1].T
+    low, high = gmsh.model.getParametrizationBounds(2, face)
+    u, v = np.linspace(low, high, 6)[1:-1].T
     return np.stack(np.meshgrid(u, v), axis=-1).ravel()
 
 
@@ -100,8 +101,8 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
     outline = one_body(bodies(chain(plane.curves(edges), GAP * plane.extent)), inside)
 
     groups = tuple(
-        Group(group_name(*group, gmsh.model.getPhysicalName(*group)), group[1], _selection(*group, plane, outline))
-        for group in gmsh.model.getPhysicalGroups()
+        Group(group_name(dim, tag, gmsh.model.getPhysicalName(dim, tag)), tag, _selection(dim, tag, plane, outline))
+        for dim, tag in gmsh.model.getPhysicalGroups()
     )
     notes = []
     unnamed = [face for face in faces if not len(gmsh.model.getPhysicalGroupsForEntity(2, face))]

@@ -32,8 +32,8 @@ class Keyword:
         try:
             yield
         except (ValueError, IndexError, KeyError, InputError) as error:
-            cause = {KeyError: f"{error} is missing", IndexError: "a line is too short"}.get(type(error), error)
-            raise InputError(f"{self.written} at {self.place}: {cause}") from error
+            causes: dict[type, str] = {KeyError: f"{error} is missing", IndexError: "a line is too short"}
+            raise InputError(f"{self.written} at {self.place}: {causes.get(type(error), error)}") from error
 
 
 def number(text: str) -> float:

@@ -191,7 +191,7 @@ def _rim(points: Floats, faces: Sequence[CellBlock]) -> Indices:
     first, counts = repeats(edges[:, :2])
     if counts.max() > 2 or counts.min() > 1:
         place = points[edges[first[counts.argmax()], 0]]
-        raise InputError(f"its cells overlap at {coordinates(place, np.ptp(points, axis=0).max())}")
+        raise InputError(f"its cells overlap at {coordinates(place, float(np.ptp(points, axis=0).max()))}")
     return edges[first[counts == 1]]
 
 
