@@ -1,5 +1,6 @@
 """One converged analysis of the design space or of a user's part, with all that `mftd analyse` reports."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,19 @@ from mftd_fe.high_fidelity.singularities import in_zones, part_zones, support_zo
 from mftd_fe.physics.stress import COMPONENTS
 
 
-def appraise(model: Model, part: Path | None = None, at: tuple[float, float] | None = None) -> dict[str, Any]:
-    """Plain values, fit for JSON. The figures at the top, and the `probe` at a point, are the governing case's."""
+def appraise(
+    model: Model, part: Path | None = None, at: tuple[float, float] | None = None, names: Collection[str] = ()
+) -> dict[str, Any]:
+    """Plain values, fit for JSON. The figures at the top, and the `probe` at a point, are the governing case's.
+
+    `names` asks for further built-in quantities.
+    """
     outline = model.space if part is None else read_outline(part, model.unit, placement=model.placement)
     zones = support_zones(model) if part is None else part_zones(model)
     probes = np.empty((0, 2)) if at is None else _within(outline, np.asarray(at, float))[None]
     try:
         convergence = converge(model, outline, zones, probes)
+        quantities = convergence.quantities(names)
     except Infeasible as error:
         raise InputError(f"{part or 'the design space'} cannot be analysed: {error}") from error
     analysis, solution = convergence.analysis, convergence.analysis.solution
@@ -48,8 +55,8 @@ def appraise(model: Model, part: Path | None = None, at: tuple[float, float] | N
     evaluation = analysis.evaluation
     return {
         **cases[evaluation.case],
-        **evaluation.quantities,
-        "quantities": list(evaluation.quantities),
+        **quantities,
+        "quantities": list(quantities),
         "case": evaluation.case,
         "converged": convergence.settled,
         "stress_error": convergence.error,

@@ -1,6 +1,6 @@
 """The peak stress of an outline on finer and finer meshes, until it settles."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +13,7 @@ from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.triangulation import NO_POINTS, fit_mesh
 from mftd_fe.high_fidelity.fitted import Analysis, near, within_zones
 from mftd_fe.high_fidelity.gauge import gauge
+from mftd_fe.high_fidelity.measures import MODAL, Measures
 from mftd_fe.high_fidelity.singularities import Zone, sharp_corners
 from mftd_fe.physics.solution import Solution
 
@@ -34,18 +35,31 @@ class Convergence:
     peaks: list[float]
     error: float
     corners: Floats
+    coarsest: Solution
 
     @property
     def settled(self) -> bool:
         return self.error <= SETTLED
+
+    def quantities(self, names: Collection[str]) -> dict[str, float]:
+        """The usual ones, those in `names`, and the buckling factor of a body whose size has a unit."""
+        # A mode spans whole members, so the first mesh resolves it, at a tenth of the cost.
+        modal = [name for name in MODAL if name in names or (name == "buckling_factor" and self.coarsest.model.unit)]
+        return (
+            self.analysis.evaluation.quantities
+            | Measures(self.analysis.solution).quantities(name for name in names if name not in MODAL)
+            | Measures(self.coarsest).quantities(modal)
+        )
 
 
 def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     """The stress at each of the `probes` must settle too, as a share of itself or of a tenth of the peak."""
     corners = sharp_corners(model, outline, zones)
     unknowns, peaks, probed, error = [], [], [], np.inf
-    for analysis in islice(_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
+    for analysis in islice(finer_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
         solution = analysis.solution
+        if not peaks:
+            coarsest = solution
         unknowns.append(solution.mesh.points.size)
         peaks.append(analysis.peak_stress)
         probed.append(solution.stress[:, solution.mesh.nearest_nodes(probes)])
@@ -55,10 +69,11 @@ def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats =
         # A sharp corner's stress may take a few meshes to overtake the rest.
         if (error <= SETTLED and len(peaks) >= LEAST_MESHES + bool(len(corners))) or unknowns[-1] > MOST_UNKNOWNS:
             break
-    return Convergence(analysis, unknowns, peaks, float(error), corners)
+    return Convergence(analysis, unknowns, peaks, float(error), corners, coarsest)
 
 
-def _analyses(model: Model, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:
+def finer_analyses(model: Model, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:
+    """On one mesh after another, each finer where the stress is high and at the `watched` points."""
     size = max(model.size, outline.extent / 300)
     ends = [end for patch in model.patches for curve in patch.curves for end in (curve.start, curve.end)]
     marks = np.concatenate([np.reshape(ends, (-1, 2)), watched, *(patch.points for patch in model.patches)])

@@ -1,5 +1,8 @@
 """The forms assembled by dolfinx. Unknown 2 n + k is the displacement of the mesh's own node n along axis k."""
 
+from typing import Any
+
+import basix.ufl
 import dolfinx
 import numpy as np
 from dolfinx import fem
@@ -14,38 +17,58 @@ from mftd_fe.physics.forms import forms
 from mftd_fe.physics.stress import lame
 
 
-def unknowns_of(nodes: Indices) -> Indices:
+def unknowns_of(nodes: Indices, components: int = 2) -> Indices:
     """The unknowns of the nodes along the last axis."""
-    return (2 * nodes[..., None] + np.arange(2, dtype=nodes.dtype)).reshape(*nodes.shape[:-1], -1)
+    return (components * nodes[..., None] + np.arange(components, dtype=nodes.dtype)).reshape(*nodes.shape[:-1], -1)
+
+
+class NodalSpace:
+    """A function space whose arrays go in and come out by the mesh's own nodes, which dolfinx renumbers."""
+
+    def __init__(self, domain: dolfinx.mesh.Mesh, cells: Indices, element: basix.ufl._ElementBase) -> None:
+        self._domain, self._space = domain, fem.functionspace(domain, element)
+        nodes = np.empty(len(domain.geometry.x), np.int32)
+        nodes[self._space.dofmap.list] = cells[domain.topology.original_cell_index]
+        self._ours = unknowns_of(nodes, element.block_size)
+        self._theirs = unknowns_of(np.argsort(nodes), element.block_size)
+
+    def function(self, values: Floats | None) -> fem.Function:
+        """Zero without values."""
+        function = fem.Function(self._space)
+        if values is not None:
+            function.x.array[:] = values[self._ours]
+        return function
+
+    def matrix(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> csr_array:
+        matrix = fem.assemble_matrix(self._form(compiled, 2, coefficients, constants)).to_scipy().tocsr()
+        return csr_array((matrix.data, self._ours[matrix.indices], matrix.indptr), matrix.shape)[self._theirs]
+
+    def vector(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> Floats:
+        return fem.assemble_vector(self._form(compiled, 1, coefficients, constants)).array[self._theirs]
+
+    def _form(self, compiled: fem.forms.CompiledForm, rank: int, coefficients: dict, constants: dict) -> Any:
+        bound = {symbol: fem.Constant(self._domain, value) for symbol, value in constants.items()}
+        return fem.create_form(compiled, [self._space] * rank, self._domain, {}, coefficients, bound)
 
 
 class Assembler:
     def __init__(self, mesh: Mesh, material: Material, thickness: float) -> None:
-        element, cells = vector_element(mesh.cell_type), basix_cells(mesh)
+        element, self._cells = vector_element(mesh.cell_type), basix_cells(mesh)
         self._forms = forms(mesh.cell_type)
-        self._domain = dolfinx.mesh.create_mesh(MPI.COMM_SELF, cells, element, mesh.points)
-        self._space = fem.functionspace(self._domain, element)
-        self._constants = {self._forms.lame: fem.Constant(self._domain, thickness * np.array(lame(material)))}
-        # dolfinx renumbers cells and nodes.
-        nodes = np.empty(len(mesh.points), np.int32)
-        nodes[self._space.dofmap.list] = cells[self._domain.topology.original_cell_index]
-        self._ours = unknowns_of(nodes)
-        self._theirs = unknowns_of(np.argsort(nodes))
+        self._domain = dolfinx.mesh.create_mesh(MPI.COMM_SELF, self._cells, element, mesh.points)
+        self.space, self.lame = self.space_of(element), thickness * np.array(lame(material))
+
+    def space_of(self, element: basix.ufl._ElementBase) -> NodalSpace:
+        return NodalSpace(self._domain, self._cells, element)
 
     def stiffness(self) -> csr_array:
-        return self._assemble(self._forms.stiffness, {})
+        return self.space.matrix(self._forms.stiffness, {}, {self._forms.lame: self.lame})
 
     def stiffness_change(self, displacement: Floats) -> csr_array:
         """d(K u)/dX: how the nodal forces change as the nodes move, with the nodal displacements held."""
         assert self._forms.stiffness_change is not None
-        function = fem.Function(self._space)
-        function.x.array[:] = displacement[self._ours]
-        return self._assemble(self._forms.stiffness_change, {self._forms.displacement: function})
-
-    def _assemble(self, compiled: fem.forms.CompiledForm, coefficients: dict) -> csr_array:
-        form = fem.create_form(compiled, [self._space] * 2, self._domain, {}, coefficients, self._constants)
-        matrix = fem.assemble_matrix(form).to_scipy().tocsr()
-        return csr_array((matrix.data, self._ours[matrix.indices], matrix.indptr), matrix.shape)[self._theirs]
+        coefficients = {self._forms.displacement: self.space.function(displacement)}
+        return self.space.matrix(self._forms.stiffness_change, coefficients, {self._forms.lame: self.lame})
 
 
 def element_stiffness(mesh: Mesh, material: Material, thickness: float) -> Floats:

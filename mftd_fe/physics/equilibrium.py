@@ -10,7 +10,7 @@ from mftd_fe.geometry.statics import bearing_forces
 from mftd_fe.physics.conditions import Conditions, Contact
 
 
-def _radial_spread(pin: Contact, node_count: int) -> Floats:
+def radial_spread(pin: Contact, node_count: int) -> Floats:
     """Nodal forces for a unit reaction along each axis, as a cosine pressure that both pushes and pulls."""
     pressures = pin.normals[:, :, None] * pin.normals[:, None, :] * pin.weights[:, None, None]
     forces = pressures @ np.linalg.inv(pressures.sum(axis=0))
@@ -29,7 +29,7 @@ class Equilibrium:
             size, count = len(conditions.forces), 2 * len(self._pins)
             anchors = np.zeros((size, count))
             anchors[[2 * pin.facets[0, 0] + axis for pin in self._pins for axis in range(2)], range(count)] = 1
-            self._spreads = np.hstack([_radial_spread(pin, size // 2) for pin in self._pins])
+            self._spreads = np.hstack([radial_spread(pin, size // 2) for pin in self._pins])
             self._border = np.c_[self._spreads, anchors]
             self._influence = solve(self._border)
             springs = np.diag(np.repeat([0, 1 / conditions.stiffness], count))
@@ -46,7 +46,7 @@ class Equilibrium:
         displacements, reactions = self._respond(forces)
         for _ in range(50):
             earlier = reactions
-            displacements, reactions = self._respond(forces + self._one_sided(reactions))
+            displacements, reactions = self._respond(forces + self.one_sided(reactions))
             if np.abs(reactions - earlier).max() <= 1e-6 * np.abs(forces).sum(axis=0).max():
                 return displacements, reactions.reshape(len(self._pins), 2, -1)
         raise Infeasible("the reactions of its pins do not settle")
@@ -56,9 +56,11 @@ class Equilibrium:
         multipliers = -self._schur @ (self._border.T @ free)
         return free + self._influence @ multipliers, multipliers[: 2 * len(self._pins)]
 
-    def _one_sided(self, reactions: Floats) -> Floats:
+    def one_sided(self, reactions: Floats) -> Floats | float:
         """The self-balanced forces that turn each pin's radial spread into a bearing pressure."""
-        change = -self._spreads @ reactions
+        if not self._pins:
+            return 0.0
+        change = -self._spreads @ reactions.reshape(2 * len(self._pins), -1)
         for pin, by_case in zip(self._pins, reactions.reshape(len(self._pins), 2, -1), strict=True):
             for case, reaction in enumerate(by_case.T):
                 pushes = bearing_forces(reaction, pin.normals, pin.weights)

@@ -1,22 +1,15 @@
 """The weak forms of linear elasticity, compiled once for each cell type and bound to any mesh."""
 
-import hashlib
-import os
-import sys
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-import dolfinx
-import ffcx
 import ufl
 from dolfinx import fem
-from mpi4py import MPI
 
 from mftd_fe.geometry.mesh import CellType
 from mftd_fe.physics.elements import ELEMENTS, vector_element
+from mftd_fe.physics.form_cache import Compile, cached
+from mftd_fe.physics.mode_forms import COMPONENTS, mode_forms
 
 
 @dataclass(frozen=True)
@@ -29,8 +22,8 @@ class Forms:
     displacement: ufl.Coefficient
 
 
-def _compile(cell_type: CellType, folder: Path) -> Forms:
-    """Compile into `folder`, or load what is there.
+def _build(cell_type: CellType, compiled: Compile) -> Forms:
+    """The forms are these.
 
     stiffness:         a(u, v) = int sigma(grad u) : grad v
     stiffness_change:  the derivative of a(u, v) as the mesh moves with velocity w, and u and v move with it
@@ -44,10 +37,6 @@ def _compile(cell_type: CellType, folder: Path) -> Forms:
     def sigma(gradient: ufl.core.expr.Expr) -> ufl.core.expr.Expr:
         return lame[0] * ufl.tr(gradient) * ufl.Identity(2) + 2 * lame[1] * ufl.sym(gradient)
 
-    def compiled(form: ufl.Form) -> fem.forms.CompiledForm:
-        options = {"cache_dir": folder, "cffi_extra_compile_args": ["-O3", "-g0"]}
-        return fem.compile_form(MPI.COMM_SELF, form, jit_options=options)
-
     change = sigma(grad_u) * (ufl.tr(grad_w) * ufl.Identity(2) - grad_w.T) - sigma(grad_u * grad_w)
     return Forms(
         compiled(ufl.inner(sigma(grad_w), grad_v) * dx),
@@ -60,21 +49,17 @@ def _compile(cell_type: CellType, folder: Path) -> Forms:
 
 @cache
 def forms(cell_type: CellType) -> Forms:
-    """FFCx leaves a lock behind if it is killed, so it compiles in a private folder, which is then renamed."""
-    key = repr((Path(__file__).read_text(), ELEMENTS, sys.prefix, sys.version, dolfinx.__version__, ffcx.__version__))
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mftd-fe"
-    folder = home / f"{cell_type}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
-    if folder.exists():
-        return _compile(cell_type, folder)
-    home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home) as private:
-        result = _compile(cell_type, Path(private) / "forms")
-        with suppress(OSError):  # Another process got there first.
-            (Path(private) / "forms").rename(folder)
-    return result
+    return cached(_build, cell_type)
+
+
+def compile_elasticity() -> None:
+    """Load the forms that every run needs. Those of modes wait until a mode is asked for."""
+    for cell_type in ELEMENTS:
+        forms(cell_type)
 
 
 def compile_forms() -> None:
-    """Fill the cache for every cell type."""
-    for cell_type in ELEMENTS:
-        forms(cell_type)
+    """Fill the whole cache."""
+    compile_elasticity()
+    for direction in COMPONENTS:
+        mode_forms(direction)

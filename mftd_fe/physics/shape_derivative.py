@@ -25,6 +25,10 @@ class ShapeDerivative:
     def compliance(self) -> Floats:
         return self._displacement @ (self._imbalance + self._weight)
 
+    def displacement(self, weights: Floats) -> Floats:
+        """Of weights @ displacement."""
+        return (self._imbalance.T @ self._solution.equilibrium.respond(weights.T)).T
+
     def stress(self, readings: csr_array) -> Floats:
         """Of readings @ von_mises."""
         solution, surface = self._solution, self._solution.surface

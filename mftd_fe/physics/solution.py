@@ -37,7 +37,7 @@ class Solution:
             self.forces = self.forces + np.kron(model.thickness * shares[:, None], model.body_forces.T)
         factor = Cholesky(self.assembler.stiffness() + self.conditions.springs)
         self.equilibrium = Equilibrium(self.conditions, factor.solve)
-        self.displacements, self._pin_reactions = self.equilibrium.settle(self.forces)
+        self.displacements, self.pin_reactions = self.equilibrium.settle(self.forces)
         if not np.isfinite(self.displacements).all():
             raise Infeasible("it does not carry its load")
 
@@ -77,7 +77,7 @@ class Solution:
 
     def reactions(self) -> Floats:
         """The force of each support on the body, by (support, case, axis)."""
-        conditions, pins = self.conditions, iter(self._pin_reactions)
+        conditions, pins = self.conditions, iter(self.pin_reactions)
         nodal = self.displacements.reshape(-1, 2, len(self.model.cases))
         return np.array(
             [

@@ -1,0 +1,77 @@
+"""The built-in quantities beyond stress, each worked out only when it is asked for, and their shape derivatives."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats
+from mftd_fe.physics.modes import Mode, Modes
+from mftd_fe.physics.shape_derivative import ShapeDerivative
+from mftd_fe.physics.solution import Solution
+
+MODAL = ("buckling_factor", "frequency")
+
+FARTHEST = 6
+"""How many of the nodes that move nearly the furthest are followed in each case."""
+
+
+class Measures:
+    """Each quantity is the worst of several contenders: cases, nodes, or `mode_count` modes of each kind."""
+
+    def __init__(self, solution: Solution, mode_count: int = 1) -> None:
+        self._solution, self._mode_count = solution, mode_count
+
+    def quantities(self, names: Iterable[str]) -> dict[str, float]:
+        """Those of the `names` that are measured here. The buckling factor is infinite if nothing buckles."""
+        found = {}
+        for name in names:
+            if name == "peak_displacement":
+                found[name] = float(self._distances.max())
+            elif name in MODAL:
+                found[name] = min((mode.value for mode in self.modes(name)), default=np.inf)
+        return found
+
+    def modes(self, name: str) -> list[Mode]:
+        return self._modes.buckling if name == "buckling_factor" else self._modes.vibration
+
+    def contenders(self, name: str, cases: Sequence[ShapeDerivative], velocities: csr_array) -> tuple[Floats, Floats]:
+        """Their values, and a row for each of the derivatives of its logarithm. `cases` are by the same velocities."""
+        rows: list[tuple[float, Floats]] = []
+        if name == "compliance":
+            pairs = zip(self._solution.compliance, cases, strict=True)
+            rows += [(value, case.compliance() / value) for value, case in pairs if value > 0]
+        elif name == "peak_displacement":
+            for case, derivative in enumerate(cases):
+                rows += self._farthest(case, derivative)
+        else:
+            for mode in self.modes(name):
+                by_position, by_displacement = self._modes.logarithmic_derivatives(mode)
+                through_stress = 0 if mode.case is None else cases[mode.case].displacement(by_displacement[None])[0]
+                rows.append((mode.value, by_position @ velocities + through_stress))
+        return np.array([row[0] for row in rows]), np.reshape([row[1] for row in rows], (-1, velocities.shape[1]))
+
+    @cached_property
+    def _modes(self) -> Modes:
+        return Modes(self._solution, self._mode_count)
+
+    @cached_property
+    def _distances(self) -> Floats:
+        """By (node, case)."""
+        displacements = self._solution.displacements
+        return np.linalg.norm(displacements.reshape(-1, 2, displacements.shape[1]), axis=1)
+
+    def _farthest(self, case: int, derivative: ShapeDerivative) -> list[tuple[float, Floats]]:
+        """The node that moves most, then each next one as far as can be from those."""
+        distances, points = self._distances[:, case], self._solution.mesh.points
+        close = np.flatnonzero(distances > 0.8 * self._distances.max())
+        if not len(close):
+            return []
+        nodes = [distances.argmax()]
+        for _ in range(FARTHEST - 1):
+            nodes.append(close[np.linalg.norm(points[close, None] - points[nodes], axis=2).min(axis=1).argmax()])
+        weights = np.zeros((FARTHEST, *points.shape))
+        moves = self._solution.displacements[:, case].reshape(-1, 2)[nodes]
+        weights[range(FARTHEST), nodes] = moves / distances[nodes, None] ** 2
+        return list(zip(distances[nodes], derivative.displacement(weights.reshape(FARTHEST, -1)), strict=True))

@@ -1,0 +1,49 @@
+"""Exported decks, run by CalculiX."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from sample_files import LUG, LUG_GROUPS, OCC, TIP, WALL, model_of, written
+
+from mftd_fe.geometry.triangulation import NO_POINTS
+from mftd_fe.high_fidelity.convergence import finer_analyses
+from mftd_fe.high_fidelity.singularities import support_zones
+from mftd_fe.physics.calculix import write_deck
+
+BEARING = '[[load]]\non = "bore"\nforce = [30, -10]\n'
+PINNED = '[[support]]\non = { near = [57, 46] }\ntype = "pin"\n[[support]]\non = { near = [-8, 18] }\ntype = "normal"\n'
+SLANTED = (
+    OCC + "Rectangle(1) = {0, 0, 0, 100, 40}; Disk(2) = {70, 20, 0, 8};\n"
+    "BooleanDifference(3) = { Surface{1}; Delete; }{ Surface{2}; Delete; };\n"
+    "Rotate {{0, 0, 1}, {0, 0, 0}, 0.4} { Surface{3}; }\n"
+)
+SLOPE = '[[load]]\non = { near = [60, 70] }\npressure = 2\ncase = "a"\n'
+SLOPE += '[[load]]\ngravity = [50, 0]\ncase = "b\\n*STEP"\n'
+
+
+def calculix_stresses(deck):
+    """The von Mises stress by (step, node), from the fixed columns of the .frd file."""
+    subprocess.run(["ccx", deck.stem], cwd=deck.parent, check=True, capture_output=True)
+    blocks = [text.split("\n -3")[0] for text in deck.with_suffix(".frd").read_text().split(" -4  STRESS")[1:]]
+    rows = [[line for line in block.splitlines() if line.startswith(" -1")] for block in blocks]
+    stress = np.array([np.genfromtxt(lines, delimiter=[13, *[12] * 6], usecols=range(1, 7)) for lines in rows])
+    normal, shear = stress[..., :3], stress[..., 3:]
+    return np.sqrt(((normal - np.roll(normal, 1, axis=2)) ** 2).sum(axis=2) / 2 + 3 * (shear**2).sum(axis=2))
+
+
+@pytest.mark.parametrize(
+    ("script", "tables", "key"),
+    [
+        (LUG + LUG_GROUPS, WALL + BEARING, "geometry.thickness=100"),
+        (LUG + LUG_GROUPS, WALL + TIP, "geometry.plane=strain"),
+        (SLANTED, PINNED + SLOPE, "material.density=1e-3"),
+    ],
+    ids=["thick lug", "plane strain", "pin, slanting face and two cases"],
+)
+def test_calculix_confirms_the_peak_stress(tmp_path, script, tables, key):
+    model = model_of(written(tmp_path / "lug.geo", script), tables, "geometry.size=2", key)
+    analysis = next(finer_analyses(model, model.space, support_zones(model), NO_POINTS))
+    write_deck(analysis.solution, tmp_path / "lug.inp")
+    theirs = (analysis.gauge @ calculix_stresses(tmp_path / "lug.inp").T).max(axis=0)
+    assert theirs == pytest.approx(analysis.readings.max(axis=1), rel=0.03)
