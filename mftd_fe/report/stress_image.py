@@ -1,0 +1,53 @@
+"""A part's stress field as a small image, from which the page reads the values back."""
+
+from base64 import b64encode
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import meshio
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.image import imsave
+from matplotlib.transforms import Affine2D
+from scipy.ndimage import maximum_filter
+
+from mftd_fe.geometry.placement import Placement
+
+TRIANGLES = {
+    "triangle": [[0, 1, 2]],
+    "quad": [[0, 1, 2], [0, 2, 3]],
+    "triangle6": [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]],
+}
+
+
+def stress_image(file: Path, placement: Placement, peak: float, pixels: int) -> dict[str, Any]:
+    """Grey levels 1 to 255 run from no stress to `peak`, and 0 is empty."""
+    mesh = meshio.vtu.read(file)
+    block = mesh.cells[0]
+    triangles = block.data[:, TRIANGLES[block.type]]
+    if "von_mises" in mesh.point_data:
+        stress = mesh.point_data["von_mises"][triangles]
+    else:
+        material = mesh.cell_data["material"][0] > 0
+        triangles = triangles[material]
+        stress = np.broadcast_to(mesh.cell_data["von_mises"][0][material, None, None], triangles.shape)
+    points = placement.to_plane(mesh.points)
+    step = np.sqrt(np.ptp(points, axis=0).prod() / pixels)
+    origin = points.min(axis=0) - 2 * step
+    columns, rows = np.ceil(np.ptp(points, axis=0) / step).astype(int) + 4
+
+    colours = np.ones((triangles.size // 3, 3, 4))
+    colours[..., 0] = (1 + 254 * np.clip(stress / peak, 0, 1).reshape(-1, 3)) / 255
+    renderer = RendererAgg(columns, rows, 72)
+    corners = (points[triangles].reshape(-1, 3, 2) - origin) / step
+    renderer.draw_gouraud_triangles(renderer.new_gc(), corners, colours, Affine2D())
+    drawn = np.asarray(renderer.buffer_rgba())[::-1]
+    levels = np.where(drawn[..., 3] > 0, np.maximum(drawn[..., 0], 1), 0)
+    # The page trims the image to the exact outline, so the colours must reach a little past it.
+    levels = np.where(levels > 0, levels, maximum_filter(levels, 3))
+
+    image = BytesIO()
+    imsave(image, np.dstack([levels] * 3), format="webp", pil_kwargs={"lossless": True, "method": 1, "quality": 30})
+    source = f"data:image/webp;base64,{b64encode(image.getvalue()).decode()}"
+    return {"source": source, "origin": (origin + step / 2).tolist(), "step": float(step)}
