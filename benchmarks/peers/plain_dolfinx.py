@@ -7,8 +7,10 @@ from dolfinx import fem, mesh
 from dolfinx.fem.petsc import LinearProblem
 from mpi4py import MPI
 from petsc4py import PETSc
+from ufl.core.expr import Expr
 
 from mftd_fe.arrays import Floats
+from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
 
 MUMPS = {"ksp_type": "preonly", "pc_type": "lu", "pc_factor_mat_solver_type": "mumps"}
@@ -22,6 +24,38 @@ GAMG = {
 }
 
 
+def _stress(model: Model, displacement: Expr) -> Expr:
+    young, poisson, strain = model.material.young, model.material.poisson, ufl.sym(ufl.grad(displacement))
+    return young / (1 + poisson) * (strain + poisson / (1 - poisson) * ufl.tr(strain) * ufl.Identity(2))
+
+
+def _von_mises(stress: Expr) -> Expr:
+    return ufl.sqrt(1.5 * ufl.inner(stress, stress) - ufl.tr(stress) ** 2 / 2)
+
+
+def _pose(
+    model: Model, space: fem.FunctionSpace, scale: Expr | float
+) -> tuple[tuple[ufl.Form, ufl.Form], fem.DirichletBC]:
+    domain, trial, test = space.mesh, ufl.TrialFunction(space), ufl.TestFunction(space)
+    tip = mesh.locate_entities_boundary(domain, 1, lambda x: np.isclose(x[1], 0.8) & (x[0] > 1.9 - 1e-9))
+    loaded = ufl.ds(domain=domain, subdomain_data=mesh.meshtags(domain, 1, np.sort(tip), 1), subdomain_id=1)
+    forms = scale * ufl.inner(_stress(model, trial), ufl.grad(test)) * ufl.dx(degree=2), -10 * test[1] * loaded
+    top = fem.locate_dofs_geometrical(space, lambda x: np.isclose(x[1], 2))
+    return forms, fem.dirichletbc(np.zeros(2), top, space)
+
+
+def fitted_analysis(model: Model, part: Mesh) -> tuple[float, float]:
+    """The compliance and peak stress on curved quadratic triangles. The forms come from dolfinx's cache."""
+    element = basix.ufl.element("Lagrange", "triangle", 2, shape=(2,))
+    domain = mesh.create_mesh(MPI.COMM_SELF, part.cells[:, [0, 1, 2, 4, 5, 3]], element, part.points)
+    forms, clamp = _pose(model, fem.functionspace(domain, element), 1.0)
+    problem = LinearProblem(*forms, bcs=[clamp], petsc_options=MUMPS, petsc_options_prefix="plain_")
+    displacement, stress = problem.solve(), fem.Function(fem.functionspace(domain, ("DG", 1)))
+    points = stress.function_space.element.interpolation_points
+    stress.interpolate(fem.Expression(_von_mises(_stress(model, displacement)), points))
+    return problem.b.dot(problem.x), float(stress.x.array.max())
+
+
 class PlainDolfinx:
     """The mesh, the spaces and the forms are made once, and not timed."""
 
@@ -32,22 +66,10 @@ class PlainDolfinx:
         self._space, by_cell = fem.functionspace(domain, element), fem.functionspace(domain, ("DG", 0))
         self._density, self._result = fem.Function(by_cell), fem.Function(by_cell)
         self._displacement = fem.Function(self._space)
-        young, poisson = model.material.young, model.material.poisson
-
-        def stress(displacement: ufl.core.expr.Expr) -> ufl.core.expr.Expr:
-            strain = ufl.sym(ufl.grad(displacement))
-            return young / (1 + poisson) * (strain + poisson / (1 - poisson) * ufl.tr(strain) * ufl.Identity(2))
-
-        trial, test = ufl.TrialFunction(self._space), ufl.TestFunction(self._space)
-        tip = mesh.locate_entities_boundary(domain, 1, lambda x: np.isclose(x[1], 0.8) & (x[0] > 1.9 - 1e-9))
-        loaded = ufl.ds(domain=domain, subdomain_data=mesh.meshtags(domain, 1, np.sort(tip), 1), subdomain_id=1)
         scale = 1e-9 + (1 - 1e-9) * self._density**3
-        self._forms = scale * ufl.inner(stress(trial), ufl.grad(test)) * ufl.dx, -10 * test[1] * loaded
-        top = fem.locate_dofs_geometrical(self._space, lambda x: np.isclose(x[1], 2))
-        self._clamp = fem.dirichletbc(np.zeros(2), top, self._space)
-        solid = stress(self._displacement)
-        squared = 1.5 * ufl.inner(solid, solid) - ufl.tr(solid) ** 2 / 2
-        self._von_mises = fem.Expression(self._density * ufl.sqrt(squared), by_cell.element.interpolation_points)
+        self._forms, self._clamp = _pose(model, self._space, scale)
+        solid = _stress(model, self._displacement)
+        self._von_mises = fem.Expression(self._density * _von_mises(solid), by_cell.element.interpolation_points)
         energy = ufl.inner(solid, ufl.grad(self._displacement))
         self._gradient = fem.form(-3 * self._density**2 * energy * ufl.TestFunction(by_cell) * ufl.dx)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import shapely
-from scipy.sparse import csr_array, eye_array, vstack
+from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.geometry.mesh import Mesh
@@ -24,12 +24,15 @@ def gauge(mesh: Mesh, zones: list[Zone], share: float) -> csr_array:
         inside, closeness = near[closeness > 0], closeness[closeness > 0]
         counted[inside] = False
         if zone.section and len(inside):
-            nodes = mesh.cells.shape[1]
-            layout = (mesh.cells.ravel(), np.arange(len(mesh.cells) + 1) * nodes)
-            areas = csr_array((np.repeat(mesh.volumes, nodes), *layout))[:, inside]
+            places = np.full(count, -1)
+            places[inside] = np.arange(len(inside))
+            cells, corners = np.nonzero(places[mesh.cells] >= 0)
+            areas = csr_array((mesh.volumes[cells], (cells, places[mesh.cells[cells, corners]])))
             members = connected_components(areas.T @ areas)[1]
             # The weights fade towards the zone's rim, so that the mean does not jump as nodes cross it.
             weights = areas.sum(axis=0) * closeness
             weights /= np.bincount(members, weights)[members]
             sections.append(csr_array((weights, (members, inside)), (members.max() + 1, count)))
-    return vstack([eye_array(count, format="csr")[counted], *sections], format="csr")
+    nodes = np.flatnonzero(counted)
+    alone = csr_array((np.ones(len(nodes)), nodes, np.arange(len(nodes) + 1)), (len(nodes), count))
+    return vstack([alone, *sections], format="csr")
