@@ -55,7 +55,7 @@ class Convergence:
 def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     """The stress at each of the `probes` must settle too, as a share of itself or of a tenth of the peak."""
     corners = sharp_corners(model, outline, zones)
-    unknowns, peaks, probed, error = [], [], [], np.inf
+    unknowns, peaks, probed, error = list[int](), list[float](), list[Floats](), np.inf
     for analysis in islice(finer_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
         solution = analysis.solution
         if not peaks:

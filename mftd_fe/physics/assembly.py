@@ -5,6 +5,7 @@ from typing import Any
 import basix.ufl
 import dolfinx
 import numpy as np
+import ufl
 from dolfinx import fem
 from mpi4py import MPI
 from scipy.sparse import csr_array
@@ -19,7 +20,8 @@ from mftd_fe.physics.stress import lame
 
 def unknowns_of(nodes: Indices, components: int = 2) -> Indices:
     """The unknowns of the nodes along the last axis."""
-    return (components * nodes[..., None] + np.arange(components, dtype=nodes.dtype)).reshape(*nodes.shape[:-1], -1)
+    unknowns = np.add(components * nodes[..., None], np.arange(components), dtype=nodes.dtype)
+    return unknowns.reshape(*nodes.shape[:-1], -1)
 
 
 class NodalSpace:
@@ -55,7 +57,9 @@ class Assembler:
     def __init__(self, mesh: Mesh, material: Material, thickness: float) -> None:
         element, self._cells = vector_element(mesh.cell_type), basix_cells(mesh)
         self._forms = forms(mesh.cell_type)
-        self._domain = dolfinx.mesh.create_mesh(MPI.COMM_SELF, self._cells, element, mesh.points)
+        self._domain = dolfinx.mesh.create_mesh(
+            MPI.COMM_SELF, self._cells.astype(np.int64), ufl.Mesh(element), mesh.points
+        )
         self.space, self.lame = self.space_of(element), thickness * np.array(lame(material))
 
     def space_of(self, element: basix.ufl._ElementBase) -> NodalSpace:
@@ -75,5 +79,5 @@ def element_stiffness(mesh: Mesh, material: Material, thickness: float) -> Float
     """Each cell's own matrix, over `unknowns_of(mesh.cells)`: the stiffness of a mesh whose cells share no node."""
     cells = np.arange(mesh.cells.size).reshape(mesh.cells.shape)
     apart = Mesh(mesh.points[mesh.cells.ravel()], cells, mesh.cell_type)
-    side = 2 * cells.shape[1]
+    side = 2 * mesh.cells.shape[1]
     return Assembler(apart, material, thickness).stiffness().sorted_indices().data.reshape(-1, side, side)

@@ -19,7 +19,7 @@ def write_deck(solution: Solution, path: Path) -> None:
     path.write_text("\n".join([*_body(solution), *_supports(solution), *_steps(solution), ""]), encoding="ascii")
 
 
-def _line(*fields: float) -> str:
+def _line(*fields: float | np.number) -> str:
     # CalculiX reads no more than 20 characters of a number.
     return ", ".join(f"{field:.12g}" for field in fields)
 
@@ -35,10 +35,8 @@ def _body(solution: Solution) -> Iterator[str]:
     yield from (_line(number, *point, 0) for number, point in enumerate(mesh.points, 1))
     yield f"*ELEMENT, TYPE={'CPS6' if material.plane == 'stress' else 'CPE6'}, ELSET=PART"
     yield from (_line(number, *cell) for number, cell in enumerate(mesh.cells + 1, 1))
-    entries, contacts = (*model.supports, *model.loads), (*solution.conditions.held, *solution.conditions.loaded)
-    for entry, contact in zip(entries, contacts, strict=True):
-        if contact.facets.size:
-            yield from _node_set(entry.name, contact.nodes)
+    for name, nodes in solution.groups.items():
+        yield from _node_set(name, nodes)
     yield "*MATERIAL, NAME=MATERIAL"
     young, poisson, shear = material.young, material.poisson, lame(material)[1]
     if material.plane == "stress":

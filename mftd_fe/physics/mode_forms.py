@@ -50,7 +50,7 @@ class ModeForms:
 
 def _build(direction: Direction, compiled: Compile) -> ModeForms:
     plane = vector_element("triangle6")
-    element = basix.ufl.blocked_element(plane.sub_elements[0], shape=(COMPONENTS[direction],))
+    element = basix.ufl.element("Lagrange", "triangle", 2, shape=(COMPONENTS[direction],))
     domain = ufl.Mesh(plane)
     plane_space, space = ufl.FunctionSpace(domain, plane), ufl.FunctionSpace(domain, element)
     lame, thickness, weights = ufl.Constant(domain, (2,)), ufl.Constant(domain), ufl.Constant(domain, (3,))
@@ -71,7 +71,7 @@ def _build(direction: Direction, compiled: Compile) -> ModeForms:
     def out_of_plane(a: Expr, b: Expr) -> dict[Energy, Expr]:
         turn_a, turn_b = ufl.as_vector([a[0], a[1]]), ufl.as_vector([b[0], b[1]])
         slope_a, slope_b = ufl.grad(a[2]), ufl.grad(b[2])
-        shear = SHEAR_FACTOR * lame[1] / (thickness**2 + RELAXATION * abs(ufl.JacobianDeterminant(domain)))
+        shear = SHEAR_FACTOR * lame[1] / (thickness**2 + RELAXATION * ufl.algebra.Abs(ufl.JacobianDeterminant(domain)))
         # The fibres move in the plane by z theta, and the mean of (z / t)^2 is 1 / 12.
         fibres = in_plane(turn_a, turn_b)
         return {

@@ -67,8 +67,8 @@ class Modes:
         assembler = self._assemblers[mode.direction]
         if mode.case is None:
             inertia = self._density * (2 * np.pi * mode.value) ** 2
-            by_position = assembler.by_position(mode.shape, (1, 0, -inertia)) / 2
-            return by_position, np.zeros_like(by_position)
+            of_square = assembler.by_position(mode.shape, (1, 0, -inertia))
+            return of_square / 2, np.zeros_like(of_square)
         displacement = self._solution.displacements[:, mode.case]
         by_position = assembler.by_position(mode.shape, (1, -mode.value, 0), displacement)
         return by_position, -mode.value * assembler.by_displacement(mode.shape)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
@@ -40,6 +40,16 @@ class Solution:
         self.displacements, self.pin_reactions = self.equilibrium.settle(self.forces)
         if not np.isfinite(self.displacements).all():
             raise Infeasible("it does not carry its load")
+
+    @property
+    def groups(self) -> dict[str, Indices]:
+        """The nodes under each support and load that the body reaches, by its name."""
+        names = [support.name for support in self.model.supports] + [load.name for load in self.model.loads]
+        groups: dict[str, Indices] = {}
+        for name, contact in zip(names, (*self.conditions.held, *self.conditions.loaded), strict=True):
+            if contact.facets.size:
+                groups[name] = np.union1d(groups.get(name, contact.nodes), contact.nodes)
+        return groups
 
     @cached_property
     def averaging(self) -> csr_array:
