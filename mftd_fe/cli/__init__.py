@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mftd_fe.cli import analyse, define, search
+from mftd_fe.cli import analyse, define, report, search
 from mftd_fe.errors import Infeasible, InputError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (define.init, define.check, analyse.analyse, search.run, search.export):
+for command in (define.init, define.check, analyse.analyse, search.run, search.export, report.report):
     app.command()(command)
 
 

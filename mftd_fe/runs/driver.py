@@ -16,6 +16,7 @@ from mftd_fe.runs.execution import Execution
 from mftd_fe.runs.folder import Checkpoint, RunFolder
 from mftd_fe.runs.progress import Progress
 from mftd_fe.runs.recipe import ModelRecipe
+from mftd_fe.runs.reporting import Report
 from mftd_fe.runs.results import Results, publish, published
 from mftd_fe.runs.tables import write_history
 from mftd_fe.runs.workers.pool import Pool
@@ -31,6 +32,7 @@ class Driver:
     folder: RunFolder
     pool: Pool
     progress: Progress
+    report: Report
     deadline: float = math.inf
 
     def run(self) -> Results:
@@ -39,7 +41,11 @@ class Driver:
         if checkpoint:
             self.progress.say(f"Going on from generation {checkpoint.population.generation}")
             write_history(self.folder.path, checkpoint)
-        return self._finish(self._search(checkpoint, zero), zero)
+        else:
+            self.report.write()
+        results = self._finish(self._search(checkpoint, zero), zero)
+        self.report.write()
+        return results
 
     def _search(self, checkpoint: Checkpoint | None, zero: float) -> Population:
         recipe, progress = self.recipe, self.progress
@@ -49,7 +55,9 @@ class Driver:
         while population is None or not is_over(recipe, population):
             generation = len(seconds)
             progress.begin_step(f"Generation {generation}/{recipe.generations}" if population else "Seeding")
-            execute = Execution(self.pool, self.folder.journal("generation", generation), zero, progress, deadline)
+            journal = self.folder.journal("generation", generation)
+            errands = [] if population else self.report.errands()
+            execute = Execution(self.pool, journal, zero, progress, deadline, errands)
             try:
                 population = (
                     next_generation(recipe, population, execute) if population else first_generation(recipe, execute)
@@ -65,6 +73,7 @@ class Driver:
             checkpoint = Checkpoint(population, seconds := [*seconds, time.monotonic() - zero])
             self.folder.save(checkpoint)
             write_history(self.folder.path, checkpoint)
+            self.report.refresh()
             progress.end_step(recipe.best_figures(population.elites))
             if generation == 0:
                 progress.begin_stage(recipe.generations)

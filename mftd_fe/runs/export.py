@@ -34,7 +34,7 @@ def strongest_within(designs: Sequence[Design], volume: float) -> Design:
     # To the digits of front.csv, so that a figure copied from there selects its own row.
     if not (light := [design for design in designs if _volume(design) <= volume * (1 + 1e-9)]):
         raise Infeasible(f"no part is within volume {volume:g}. The lightest is {described(min(designs, key=_volume))}")
-    return min(light, key=_stress_bound)
+    return min(light, key=stress_with_error)
 
 
 def lightest_holding(designs: Sequence[Design], stress: float) -> Design:
@@ -42,9 +42,9 @@ def lightest_holding(designs: Sequence[Design], stress: float) -> Design:
     if not stress > 0:
         raise InputError(f"--stress {stress:g} must be above 0")
     verified = [design for design in designs if design.fidelity == "verified"]
-    if holding := [design for design in verified if _stress_bound(design) <= stress]:
+    if holding := [design for design in verified if stress_with_error(design) <= stress]:
         return min(holding, key=_volume)
-    best = described(min(verified or designs, key=_stress_bound))
+    best = described(min(verified or designs, key=stress_with_error))
     advice = "" if verified else '\nVoxel stress understates that of a part. Run without recipe = "paper" to verify'
     raise Infeasible(f"no part is verified to hold a stress of {stress:g}. The strongest is {best}{advice}")
 
@@ -101,5 +101,5 @@ def _volume(design: Design) -> float:
     return design.quantities["volume_fraction"]
 
 
-def _stress_bound(design: Design) -> float:
+def stress_with_error(design: Design) -> float:
     return design.quantities["peak_stress"] * (1 + (design.stress_error or 0))

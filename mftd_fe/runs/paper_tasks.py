@@ -15,6 +15,7 @@ from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.overlap import Overlap
 from mftd_fe.low_fidelity.space import DensitySpace
 from mftd_fe.runs.context import Context
+from mftd_fe.runs.voxel_stress import voxel_stress
 
 density_space = cache(DensitySpace)
 voxel_evaluator = cache(VoxelEvaluator)
@@ -38,7 +39,12 @@ def mutate(context: Context, rng: Generator, reference: Floats, volume: float, r
 
 def write(context: Context, rng: Generator, design: Design) -> Outcome:
     model, part = context.model, f"{design.id}.vtu"
-    fields = {"density": [design.density], "material": [(design.density >= 0.5).astype(np.uint8)]}
+    stress, peak_at = voxel_stress(density_space(model).cells, design.density)
+    fields = {
+        "density": [design.density],
+        "material": [(design.density >= 0.5).astype(np.uint8)],
+        "von_mises": [stress],
+    }
     points, cells = model.placement.to_space(model.mesh.points), [(model.mesh.cell_type, model.mesh.cells)]
     meshio.Mesh(points, cells, cell_data=fields).write(context.parts / part)
-    return Outcome([replace(design, part=part)])
+    return Outcome([replace(design, part=part, evidence={"peak_at": peak_at.tolist()})])

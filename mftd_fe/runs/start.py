@@ -16,9 +16,10 @@ from mftd_fe.problem.schema import Problem
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.driver import Driver
 from mftd_fe.runs.folder import RunFolder
-from mftd_fe.runs.inputs import details, identity, keep_inputs
+from mftd_fe.runs.inputs import PROBLEM, details, identity, keep_inputs
 from mftd_fe.runs.progress import show_progress
 from mftd_fe.runs.recipe import RECIPES, ModelRecipe
+from mftd_fe.runs.reporting import Report
 from mftd_fe.runs.results import Results
 from mftd_fe.runs.workers.pool import Pool
 
@@ -48,7 +49,18 @@ def run_problem(
         for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
             progress.say(note)
         pool.share(Context(model, problem.search, folder.drafts.absolute()))
-        return Driver(recipe, folder, pool, progress, deadline).run()
+        return Driver(recipe, folder, pool, progress, Report(problem, recipe, folder), deadline).run()
+
+
+def report_again(path: Path, trust: bool = False) -> Path:
+    """Write the page of the run in a folder, from the inputs that it keeps."""
+    folder = RunFolder(path)
+    folder.manifest()
+    problem, model = read_model(path / PROBLEM, trust=trust)
+    report = Report(problem, recipe_for(problem, model), folder)
+    in_process(Context(model, problem.search, folder.drafts))(report.errands())
+    report.write()
+    return report.path
 
 
 def generations(problem: Problem, model: Model) -> Iterator[Population]:

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from mftd_fe.report.front_picture import spread_evenly
+from mftd_fe.runs.reporting import REPORT
 from mftd_fe.runs.results import Results
 
 ROWS = 8
@@ -28,6 +29,7 @@ def summary(results: Results, folder: Path) -> str:
         [
             *("  ".join(map(str.rjust, row, widths)) for row in rows),
             f"\nThe front of {len(results.designs)} is in {folder / 'front.csv'} and {folder / 'front.png'}",
+            f"Open {folder / REPORT} to see each part and choose one",
             f"Next: {shlex.join(command)}",
         ]
     )

@@ -1,0 +1,155 @@
+"""From a run folder, finished or in progress, to its report.html."""
+
+import fcntl
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import shapely
+
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.selection import front
+from mftd_fe.evolution.tasks import Job, Task
+from mftd_fe.high_fidelity.singularities import Zone, part_zones
+from mftd_fe.problem.schema import Problem
+from mftd_fe.report.page import page
+from mftd_fe.report.scene import rings, scene
+from mftd_fe.report.stress_image import stress_image
+from mftd_fe.runs.atomic import replacing
+from mftd_fe.runs.export import end_of_range, lightest_holding, stress_with_error
+from mftd_fe.runs.folder import Checkpoint, RunFolder
+from mftd_fe.runs.recipe import ModelRecipe
+from mftd_fe.runs.results import Results, published
+
+REPORT = "report.html"
+PIXELS, VOXEL_PIXELS = 300_000, 100_000
+"""In each picture of stress. Voxels have less to show, and their front may have hundreds of designs."""
+
+SHARE_OF_TIME = 0.02
+"""Keeping the page up to date takes at most this share of a search's time."""
+
+
+class Report:
+    def __init__(self, problem: Problem, recipe: ModelRecipe, folder: RunFolder) -> None:
+        self.problem, self.recipe, self.folder = problem, recipe, folder
+        self.path, self._bound_file = folder.path / REPORT, folder.path / "checkpoint" / "bound.json"
+        self._voxels, self._due = problem.search.recipe == "paper", 0.0
+        self._bound_file.parent.mkdir(exist_ok=True)
+
+    def errands(self) -> list[Job]:
+        """The work for the page that needs a worker, unless it is done."""
+        if self._voxels or self._bound_file.exists():
+            return []
+        task = Task("bound", "mftd_fe.runs.lower_bound:find_bound", {"file": self._bound_file.absolute()})
+        return [Job(task, self.recipe.seed, 0, -1)]
+
+    def refresh(self) -> None:
+        """Write the page, unless that was done too lately."""
+        if (start := time.monotonic()) >= self._due:
+            self.write()
+            self._due = start + (time.monotonic() - start) / SHARE_OF_TIME
+
+    def write(self) -> None:
+        # A run and `mftd report` may both be at work, and the later one must show the later state.
+        with (self._bound_file.parent / "report.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            manifest = self.folder.manifest()
+            with replacing(self.path) as draft:
+                draft.write_text(page(manifest["name"], self._data(manifest)), encoding="utf-8")
+
+    def _data(self, manifest: dict[str, Any]) -> dict[str, Any]:
+        checkpoint, results, goal = self.folder.checkpoint(), published(self.folder.path), self.recipe.goal
+        population = checkpoint.population if checkpoint else None
+        best = front(population.elites, goal) if population else []
+        # A finished run that is extended keeps its parts, which `mftd export` still gives, until it has new ones.
+        searching = not results or bool(checkpoint and checkpoint.seconds[-1] > results.seconds)
+        if results:
+            parts = list(map(self._part, results.designs, shapely.from_wkb(results.silhouettes)))
+        else:
+            parts = [self._part(design, self.recipe.silhouette(design)) for design in best]
+        return {
+            "status": self._status(checkpoint, None if searching else results),
+            "caution": self._caution(checkpoint, results, searching),
+            "objectives": [objective.name for objective in goal.objectives],
+            "parts": parts,
+            "choices": _choices(results.designs if results else []),
+            "seeds": results.first_front if results else population.first_front if population else [],
+            "searching": [design.quantities for design in best if results and searching],
+            "bound": self._bound(),
+            "scene": self._scene,
+            "history": [asdict(record) for record in population.history] if population else [],
+            "seconds": checkpoint.seconds if checkpoint else [],
+            "finishing": {name: asdict(tally) for name, tally in results.stages.items()} if results else {},
+            "settings": manifest["settings"],
+            "versions": manifest["versions"],
+        }
+
+    @cached_property
+    def _scene(self) -> dict[str, Any]:
+        model = self.recipe.model
+        if not self._voxels:
+            return scene(self.problem, model, part_zones(model))
+        points = [shapely.Point(point) for patch in model.patches for point in patch.points]
+        return scene(self.problem, model, [Zone("a held or loaded point", at, model.ignore_within) for at in points])
+
+    def _part(self, design: Design, silhouette: shapely.Geometry) -> dict[str, Any]:
+        model, parts = self.recipe.model, self.folder.path / "parts"
+        others = sorted(file.name for file in parts.glob(f"{design.id}.*") if file.name != design.part)
+        files, fields = [design.part, *others] if design.part else [], f"{design.id}.vtu"
+        peak, pixels = design.quantities["peak_stress"], VOXEL_PIXELS if self._voxels else PIXELS
+        shown = ("id", "quantities", "operator", "case", "fidelity", "stress_error", "evidence")
+        return {name: getattr(design, name) for name in shown} | {
+            "holds": stress_with_error(design) if design.fidelity == "verified" else None,
+            "outline": rings(silhouette, model.space.extent),
+            "files": files,
+            "image": stress_image(parts / fields, model.placement, peak, pixels) if fields in files else None,
+        }
+
+    def _bound(self) -> dict[str, Any]:
+        if self._voxels:
+            return {"note": "There is no lower bound: limit analysis bounds the stress of parts, not that of voxels."}
+        if not self._bound_file.exists():
+            return {"note": "No lower bound has been computed for this run."}
+        bound = json.loads(self._bound_file.read_bytes())
+        if not any(bound["stresses"]):
+            return {"note": "Limit analysis finds no lower bound for this problem."}
+        return bound | {
+            "note": "No part can lie under the dashed line, by limit analysis. The best possible part lies above it, "
+            "since the line allows any thinness and a perfectly even stress."
+        }
+
+    def _status(self, checkpoint: Checkpoint | None, results: Results | None) -> str:
+        search = self.problem.search
+        reached = (
+            f"generation {checkpoint.population.generation} of {self.recipe.generations}" if checkpoint else "seeds"
+        )
+        seconds = results.seconds if results else checkpoint.seconds[-1] if checkpoint else 0
+        settings = f"{search.recipe} recipe, {search.effort} effort, seed {search.seed}"
+        return f"{'Finished' if results else 'Not finished'}: {reached}, {seconds / 60:.1f} min · {settings}"
+
+    def _caution(self, checkpoint: Checkpoint | None, results: Results | None, searching: bool) -> str:
+        notes = []
+        if searching and results:
+            notes.append("The search has gone on since these parts were finished.")
+        elif searching:
+            notes.append(
+                "These are the search's own designs, not yet parts." if checkpoint else "No design is ready yet."
+            )
+        if searching:
+            notes.append("While the run goes on, reload this page for news.")
+        if self._voxels:
+            notes.append("Voxel stress understates that of a part, so no design here is verified to hold any stress.")
+        return " ".join(notes)
+
+
+def _choices(designs: Sequence[Design]) -> list[dict[str, Any]]:
+    """What `mftd export --stress` gives, from each stress at which that can change."""
+    stresses = sorted(stress_with_error(design) for design in designs if design.fidelity == "verified")
+    chosen = [lightest_holding(designs, stress) for stress in stresses]
+    return [
+        {"from": stress, "id": design.id, "note": end_of_range(designs, design)}
+        for stress, design in zip(stresses, chosen, strict=True)
+    ]
