@@ -7,8 +7,8 @@ from mftd_fe.errors import Infeasible
 from mftd_fe.low_fidelity.space import DensitySpace
 from mftd_fe.physics.body import Body
 
-KEPT = 0.03
-"""A new body has the cells above this density, which are 3e-5 as stiff as the solid."""
+KEPT = 0.06
+"""A new body has the cells above this density, which are 2e-4 as stiff as the solid, or above a fifth of the mean."""
 MISSED = 0.15
 """A body no longer serves once a hundredth of the cells beside it pass this density, or one passes 0.5."""
 WORTHWHILE = 0.75
@@ -17,7 +17,7 @@ WORTHWHILE = 0.75
 
 def prune(space: DensitySpace, density: Floats, body: Body) -> Body:
     """`body` if it still suits the density, else one that does."""
-    wanted = density > KEPT
+    wanted = density > min(KEPT, density.mean() / 5)
     first, second = space.model.mesh.neighbours.T
     rim = body.piece[first] != body.piece[second]
     outside = np.where(body.piece[first[rim]], second[rim], first[rim])
