@@ -8,7 +8,7 @@ import numpy as np
 import ufl
 from dolfinx import fem
 from mpi4py import MPI
-from scipy.sparse import csr_array
+from scipy.sparse import bsr_array, csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.mesh import Mesh
@@ -32,7 +32,8 @@ class NodalSpace:
         nodes = np.empty(len(domain.geometry.x), np.int32)
         nodes[self._space.dofmap.list] = cells[domain.topology.original_cell_index]
         self._ours = unknowns_of(nodes, element.block_size)
-        self._theirs = unknowns_of(np.argsort(nodes), element.block_size)
+        self._nodes, self._places = nodes, np.argsort(nodes)
+        self._theirs = unknowns_of(self._places, element.block_size)
 
     def function(self, values: Floats | None) -> fem.Function:
         """Zero without values."""
@@ -42,8 +43,12 @@ class NodalSpace:
         return function
 
     def matrix(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> csr_array:
-        matrix = fem.assemble_matrix(self._form(compiled, 2, coefficients, constants)).to_scipy().tocsr()
-        return csr_array((matrix.data, self._ours[matrix.indices], matrix.indptr), matrix.shape)[self._theirs]
+        theirs = fem.assemble_matrix(self._form(compiled, 2, coefficients, constants))
+        # Renumbered node by node, which sorts a quarter of the entries that unknown by unknown would.
+        pattern = csr_array((np.arange(len(theirs.indices)), self._nodes[theirs.indices], theirs.indptr))[self._places]
+        pattern.sort_indices()
+        blocks = theirs.data.reshape(-1, *theirs.block_size).take(pattern.data, axis=0)
+        return bsr_array((blocks, pattern.indices, pattern.indptr), (len(self._ours),) * 2).tocsr()
 
     def vector(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> Floats:
         return fem.assemble_vector(self._form(compiled, 1, coefficients, constants)).array[self._theirs]

@@ -61,7 +61,10 @@ class Solution:
     def gradients(self) -> Floats:
         """grad u by (case, cell, node of the cell, component, axis)."""
         nodal = self.displacements.T.reshape(len(self.model.cases), -1, 2)[:, self.mesh.cells]
-        return nodal.swapaxes(-1, -2)[:, :, None] @ self.shape_gradients
+        cells, nodes = self.mesh.cells.shape
+        # One product a cell, rather than one for each of its nodes.
+        by_axis = self.shape_gradients.swapaxes(2, 3).reshape(cells, -1, nodes) @ nodal
+        return by_axis.reshape(-1, cells, nodes, 2, 2).swapaxes(-1, -2)
 
     @cached_property
     def surface(self) -> Surface:
