@@ -5,6 +5,7 @@ from scipy.spatial import Delaunay
 
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.imaging.raster import MOST_PIXELS_PER_CELL, Raster
+from mftd_fe.imaging.softening import soften
 
 
 def squares():
@@ -53,3 +54,17 @@ def test_a_graded_mesh_gets_a_bounded_image_that_keeps_a_smooth_field():
     field = mesh.centres[:, 0]
     assert len(raster.pixels) < 1.1 * MOST_PIXELS_PER_CELL * len(mesh.cells)
     assert_allclose(raster.to_field(raster.to_image(field)), field, atol=0.07)
+
+
+@pytest.mark.parametrize("mesh", [squares(), triangles()])
+def test_softening_keeps_every_cell_on_its_side_of_the_boundary(mesh):
+    field, raster = np.random.default_rng(2).random(len(mesh.cells)), Raster(mesh)
+    softened = raster.to_field(soften(raster, raster.to_image(field), 2 * raster.pitch))
+    assert_array_equal(softened >= 0.5, field >= 0.5)
+
+
+def test_a_blend_of_softened_bars_is_the_bar_between_them():
+    raster = Raster(triangles())
+    x, y = raster.centres.T
+    blend = sum(soften(raster, x < edge, 0.2) for edge in (0.3, 0.6)) / 2
+    assert x[(blend >= 0.5) & (abs(y - 0.5) < 0.1)].max() == pytest.approx(0.45, abs=raster.pitch)

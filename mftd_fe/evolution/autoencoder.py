@@ -14,8 +14,8 @@ LATENT_SIZE = 8
 class Training:
     """The width of the hidden layers, and the schedule of Adam. Without a `batch`, each step sees every image.
 
-    With `compress`, the encoder takes the images' principal scores, and the decoder gives only the pixels that vary
-    among them, and only one of any that vary alike.
+    With `compress`, the encoder takes the images' principal scores, and the decoder gives only the pixels that are not
+    void in all of them, nor solid in all.
     """
 
     width: int
@@ -28,7 +28,7 @@ class Training:
 
 
 TRAININGS = {
-    "cheap": Training(width=64, epochs=250, learning_rate=0.01, compress=True),
+    "cheap": Training(width=64, epochs=240, learning_rate=0.01, compress=True),
     "published": Training(width=512, epochs=500, learning_rate=0.001, compress=False, batch=20, patience=50),
 }
 
@@ -37,20 +37,22 @@ TRAININGS = {
 class Autoencoder:
     """Images are rows of pixels in [0, 1]. Each network is the weight and bias of a ReLU layer, then of a linear one.
 
-    `outputs` has the decoder's output for each pixel, or -1 where the pixel always has its value in `mean`.
+    The decoder gives the `pixels` listed, and the others keep their value in `mean`.
     """
 
     mean: Floats
     encoder: list[Floats]
     decoder: list[Floats]
-    outputs: Indices
+    pixels: Indices
 
     def encode(self, images: Floats) -> Floats:
         """The mean of each image's latent distribution."""
         return _apply(self.encoder, images - self.mean)
 
     def decode(self, latents: Floats) -> Floats:
-        return np.where(self.outputs < 0, self.mean, expit(_apply(self.decoder, latents))[..., self.outputs])
+        images = np.tile(self.mean, (*latents.shape[:-1], 1))
+        images[..., self.pixels] = expit(_apply(self.decoder, latents))
+        return images
 
 
 def _apply(network: list[Floats], inputs: Floats) -> Floats:

@@ -10,7 +10,7 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder, Training
 from mftd_fe.evolution.tasks import Outcome
 
-STEADY = 0.05  # A pixel whose values span less than this is left at its mean.
+DECIDED = 0.2  # A pixel that is this near to 0 in every image, or to 1, is left at its mean.
 
 
 def training_task(_context: object, rng: Generator, images: Floats, training: Training) -> Outcome:
@@ -32,14 +32,13 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
 
     images = images.astype(np.float32)
     mean = images.mean(axis=0)
-    pixels = outputs = np.arange(images.shape[1])
+    pixels: Indices = np.arange(images.shape[1])
     features = images - mean
     if training.compress:
-        pixels, outputs = _varying_pixels(images)
+        pixels = _undecided_pixels(images)
         axes = _principal_axes(features)
         features = features @ axes
     inputs, targets = tensor(features), tensor(images[:, pixels])
-    repeats = tensor(np.bincount(outputs[outputs >= 0]))
 
     encoder = layer(features.shape[1], training.width) + layer(training.width, 2 * LATENT_SIZE)
     decoder = layer(LATENT_SIZE, training.width) + layer(training.width, len(pixels))
@@ -53,7 +52,7 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
         latents = centre + deviation * tensor(rng.standard_normal(centre.shape))
         divergence = (centre**2 + deviation**2 - log_variance - 1).sum() / 2
         decoded = _apply(decoder, latents).sigmoid_()
-        error = torch.nn.functional.mse_loss(decoded, targets[batch], reduction="none").sum(dim=0) @ repeats
+        error = torch.nn.functional.mse_loss(decoded, targets[batch], reduction="sum")
         loss = error + training.divergence_weight * divergence
         optimiser.zero_grad()
         (loss / len(centre)).backward()
@@ -69,7 +68,7 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
     first, first_bias, second, second_bias, *decoding = (weight.detach().cpu().numpy() for weight in weights)
     encoding = [axes @ first if training.compress else first, first_bias]
     encoding += [second[:, :LATENT_SIZE].copy(), second_bias[:LATENT_SIZE].copy()]
-    return Autoencoder(mean, encoding, decoding, outputs)
+    return Autoencoder(mean, encoding, decoding, pixels)
 
 
 def _apply(network: list[Tensor], inputs: Tensor) -> Tensor:
@@ -81,15 +80,8 @@ def _batches(count: int, size: int | None, rng: Generator) -> list[Indices] | li
     return np.split(rng.permutation(count), range(size, count, size)) if size else [slice(None)]
 
 
-def _varying_pixels(images: Floats) -> tuple[Indices, Indices]:
-    """One pixel of each set that varies alike, and for every pixel the number of its set, or -1 if it is steady."""
-    spans = np.ptp(images, axis=0)
-    varying = np.flatnonzero(spans >= min(STEADY, spans.max()))
-    columns = np.ascontiguousarray(np.round(images[:, varying].T / STEADY), np.uint8)
-    _, first, sets = np.unique(columns.view(f"V{len(images)}").ravel(), return_index=True, return_inverse=True)
-    outputs = np.full(images.shape[1], -1)
-    outputs[varying] = sets
-    return varying[first], outputs
+def _undecided_pixels(images: Floats) -> Indices:
+    return np.flatnonzero((images.max(axis=0) > DECIDED) & (images.min(axis=0) < 1 - DECIDED))
 
 
 def _principal_axes(centred: Floats) -> Floats:

@@ -1,18 +1,22 @@
 """The published method (Kii et al. 2024): compliance seeds, voxel stress, and crossover in a latent space."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
 
+from mftd_fe.arrays import Floats
+from mftd_fe.errors import InputError
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder
 from mftd_fe.evolution.crossover import CROSSOVERS, random_parents
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Limit
 from mftd_fe.evolution.recipe import Perform
-from mftd_fe.evolution.selection import front
+from mftd_fe.evolution.selection import front, select
 from mftd_fe.evolution.tasks import Task
 from mftd_fe.geometry.model import Model
+from mftd_fe.imaging.softening import soften
 from mftd_fe.problem.search import Search
 from mftd_fe.runs.recipe import ModelRecipe
 
@@ -23,6 +27,8 @@ BUDGETS = {
     "thorough": {"generations": 400, "elites": 300, "seeds": 100, "mutants": 16},
 }
 RADII_IN_CELLS = (1.5, 3.0, 4.5, 6.0)
+BLUR_IN_CELLS = 1.5
+ELITES_PER_KEPT_MUTANT = 20
 
 
 class PaperRecipe(ModelRecipe):
@@ -30,12 +36,19 @@ class PaperRecipe(ModelRecipe):
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         super().__init__(model, search, limits)
+        measured = ["volume_fraction", "peak_stress", "compliance", *(["mass"] if model.material.density else [])]
+        if unknown := [limit.name for limit in limits if limit.name not in measured]:
+            raise InputError(f"constraints.{unknown[0]}: the paper recipe measures only {', '.join(measured)}")
         budget = BUDGETS[search.effort] | search.model_dump(exclude_none=True)
         self.generations, self.elite_count = budget["generations"], budget["elites"]
         self.seed_count, self.mutant_count = budget["seeds"], budget["mutants"]
         self.child_count = budget.get("children", self.elite_count)
         self.radii = search.filter_radii or tuple(model.size * cells for cells in RADII_IN_CELLS)
         self.notes = departures(search)
+        self._image = lru_cache(maxsize=4 * self.elite_count)(self._softened)
+
+    def images(self, designs: Sequence[Design]) -> Floats:
+        return np.array([self._image(design) for design in designs])
 
     def first_designs(self, perform: Perform) -> list[Design]:
         seeds = perform([Task("seeding", f"{TASKS}:seed", settings) for settings in self._spread(self.seed_count)])
@@ -54,8 +67,17 @@ class PaperRecipe(ModelRecipe):
         densities = self.densities(autoencoder.decode(points))
         return [Task("evaluation", f"{TASKS}:evaluate", {"density": row, "operator": name}) for row in densities]
 
+    def survivors(self, designs: list[Design]) -> list[Design]:
+        """The elites, and a few mutants. Those are dominated, but they alone know of shapes that the seeds lack."""
+        elites = super().survivors(designs)
+        mutants = [design for design in designs if design.operator == "mutant" and design not in elites]
+        return elites + select(mutants, self.goal, self.elite_count // ELITES_PER_KEPT_MUTANT)
+
     def finish(self, elites: list[Design], perform: Perform) -> list[Design]:
         return perform([Task("writing", f"{TASKS}:write", {"design": design}) for design in front(elites, self.goal)])
+
+    def _softened(self, design: Design) -> Floats:
+        return soften(self.raster, self.raster.to_image(design.density), BLUR_IN_CELLS * self.model.size)
 
     def _spread(self, count: int) -> list[dict[str, float]]:
         """Settings that share `count` solves among the filter radii, each over the whole range of volume."""
@@ -81,5 +103,8 @@ def departures(search: Search) -> list[str]:
         notes.append('  the VAE is small and briefly trained; search.vae = "published" has the full size and schedule')
     if search.overlap == "scaled":
         notes.append("  the bound on a mutant's overlap scales with its volume")
+    notes.append("  the overlap bound gives way, and the best few mutants stay on as parents")
     notes.append("  the front is held to search.volume, and designs with equal figures count once")
+    if search.min_thickness:
+        notes.append("Note: the paper recipe does not hold its designs to search.min_thickness")
     return notes
