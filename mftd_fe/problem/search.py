@@ -31,6 +31,7 @@ class Search(Table):
     elites: Annotated[int, Field(ge=2, strict=True)] | None = None
     children: Count | None = None
     seeds: PositiveCount | None = None
+    parts: PositiveCount | None = None
     mutants: Count | None = None
     mutate_every: Count | None = None
     patience: PositiveCount | None = None
