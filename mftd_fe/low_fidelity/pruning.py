@@ -17,7 +17,7 @@ WORTHWHILE = 0.75
 
 def prune(space: DensitySpace, density: Floats, body: Body) -> Body:
     """`body` if it still suits the density, else one that does."""
-    wanted = density > min(KEPT, density.mean() / 5)
+    wanted = density > min(KEPT, float(density.mean()) / 5)
     first, second = space.model.mesh.neighbours.T
     rim = body.piece[first] != body.piece[second]
     outside = np.where(body.piece[first[rim]], second[rim], first[rim])

@@ -51,7 +51,7 @@ def minimise_stress(
     The cells of `void` are held empty. For `padding`, see Layout.
     """
     stages = []
-    for progress in np.linspace(0, 1, iterations):
+    for progress in np.linspace(0, 1, iterations).tolist():
         now = ramp(progress, 0.15, 0.9, min(2, sharpness), sharpness)
         # At P = 2 every member matters. A high P sees only the peak, and would strip the rest before it has formed.
         norm = partial(stress_norm, space, ramp(progress, 0.0, 0.5, min(2, power), power))

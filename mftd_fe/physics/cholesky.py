@@ -31,7 +31,7 @@ def _wrap(matrix: csr_array) -> PETSc.Mat:
 
 def nested_dissection(graph: csr_array) -> Indices:
     """An order of a symmetric graph's vertices that keeps the factor sparse, by METIS."""
-    return _wrap(graph).getOrdering("metisnd")[0].indices.copy()
+    return _wrap(graph).getOrdering("metisnd")[0].indices.copy()  # type: ignore[arg-type]
 
 
 class Cholesky:
@@ -42,10 +42,10 @@ class Cholesky:
 
     def __init__(self, matrix: csr_array, ordering: Literal["external", "natural"] = "external") -> None:
         self._matrix, self._values = _wrap(matrix), matrix.data
-        self._matrix.setOption(PETSc.Mat.Option.SPD, True)
+        self._matrix.setOption(PETSc.Mat.Option.SPD, True)  # type: ignore[arg-type]
         options = PETSc.Options(PREFIX)
         for name, value in OPTIONS.items():
-            options[name] = value
+            options.setValue(name, value)
         self._solver = PETSc.PC().create(PETSc.COMM_SELF)
         self._solver.setOptionsPrefix(PREFIX)
         self._solver.setType("cholesky")
@@ -70,7 +70,7 @@ class Cholesky:
         """Solve for each column of `right`."""
         solution = np.empty(right.shape, order="F")
         known, unknown = (
-            PETSc.Mat().createDense(right.shape, array=columns, comm=PETSc.COMM_SELF)
+            PETSc.Mat().createDense(right.shape, array=columns, comm=PETSc.COMM_SELF)  # type: ignore[arg-type]
             for columns in (np.asfortranarray(right), solution)
         )
         self._solver.getFactorMatrix().matSolve(known, unknown)
