@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from rich.console import Console
 from mftd_fe.errors import Infeasible, InputError
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Job, Outcome, Task
+from mftd_fe.geometry.reading import read_outline
 from mftd_fe.runs import archive, export
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.execution import Execution
@@ -38,6 +40,16 @@ def test_someone_elses_folder_is_left_as_it_is(tmp_path, name, content, message)
     with pytest.raises(InputError, match=message), RunFolder(tmp_path).claimed({}, {}):
         pass
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(name, content)]
+
+
+def test_a_folder_of_format_1_still_opens(tmp_path):
+    folder = Path(__file__).parent / "run_format_1"
+    results = export.finished_results(folder)
+    front = list(csv.DictReader((folder / "front.csv").read_text().splitlines()))
+    assert [design.id for design in results.designs] == [row["id"] for row in front]
+    assert RunFolder(folder).checkpoint().population.generation == 1
+    export.write_part(folder, results, results.designs[-1], tmp_path / "part.step")
+    assert read_outline(tmp_path / "part.step").area == pytest.approx(2.56 * float(front[-1]["volume_fraction"]))
 
 
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):

@@ -21,7 +21,7 @@ def simplex_crossover(parents: Floats, rng: Generator) -> Floats:
 
 def uniform_sampling(parents: Floats, rng: Generator) -> Floats:
     """Draw each latent variable from [-4, 4], whatever the parents."""
-    return rng.uniform(-4, 4, parents.shape[1])
+    return rng.uniform(-4, 4, int(parents.shape[1]))
 
 
 CROSSOVERS: dict[str, Crossover] = {"simplex": simplex_crossover, "uniform": uniform_sampling}

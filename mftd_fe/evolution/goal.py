@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Goal:
     def comparable(self, designs: Sequence[Design]) -> list[Design]:
         """The designs whose figures are all finite."""
         finite = np.isfinite(self.costs(designs).sum(axis=1) + self.violations(designs))
-        return [designs[index] for index in np.flatnonzero(finite)]
+        return list(compress(designs, finite))
 
 
 def values(designs: Sequence[Design], name: str) -> Floats:

@@ -21,7 +21,8 @@ PACKAGES = {"mftd-fe", "fenics-dolfinx", "petsc4py", "mpi4py", "gmsh", "torch", 
 def identity(problem: Problem, model: Model) -> dict[str, Any]:
     """All that decides a run's course. Where it stops does not, so a run can be extended."""
     left_out = {"geometry": {"file"}, "search": {"generations", "patience"}}
-    settings = {"search": {}} | problem.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+    settings = problem.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+    settings.setdefault("search", {})
     points = np.rint(model.mesh.points / model.tolerance)
     return settings | {
         "geometry file's digest": _digest(problem.geometry.file.read_bytes()),
