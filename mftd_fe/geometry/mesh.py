@@ -54,8 +54,8 @@ class Mesh:
 
     @cached_property
     def _twins(self) -> Indices:
-        ends = self.facets[:, :2].astype(np.int64)
-        keys = ends.min(axis=1) * len(self.points) + ends.max(axis=1)
+        start, end = self.facets[:, :2].T.astype(np.int64)
+        keys = np.minimum(start, end) * len(self.points) + np.maximum(start, end)
         order = np.argsort(keys)
         repeats = np.flatnonzero(np.diff(keys[order]) == 0)
         return np.c_[order[repeats], order[repeats + 1]]

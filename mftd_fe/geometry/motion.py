@@ -10,7 +10,6 @@ from mftd_fe.geometry.edges import is_closed, with_controls
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.triangulation import FittedMesh
 
-
 CARRIED = (1, 1, 0.6, 0.25)
 """How far a sliding end carries itself and the next control points, so that the edge does not kink."""
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, eye_array, vstack
 from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.clearance import DETOUR, Samples, facing, sample
 from mftd_fe.geometry.curves import cross, gauss_rule, to_the_right
+from mftd_fe.geometry.model import Mirror
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.high_fidelity.singularities import sliding_patches
@@ -165,6 +166,20 @@ class Limits:
             change = (self._rate(own, self._samples.normals[own]) - rates)[beside]
             for sign in (1, -1):
                 yield Limit(sign * change, SLACK - sign * outside[beside])
+            if self._motion.ends:
+                yield self._twin_ends(mirror)
+
+    def _twin_ends(self, mirror: Mirror) -> Limit:
+        """The start of one edge and the end of its mirror image keep level along the wall."""
+        edges = np.array(list(self._motion.ends))
+        starts, ends = (self._motion.at(edges, np.full(len(edges), t)) for t in (0.0, 1.0))
+        distances, twins = KDTree(ends).query(mirror.reflect(starts))
+        along = np.array([self._site.wall.velocity(self._motion.shape.stations[edge][1]) for edge in edges[twins]])
+        lags = ((mirror.reflect(starts) - ends[twins]) * along).sum(axis=1) / self._grain
+        first, last = np.array(list(self._motion.ends.values())).T
+        unit, paired = eye_array(self._motion.size, format="csr"), distances < 2 * self._grain
+        rates = (unit[first] + unit[last[twins]])[paired]
+        return Limit(vstack([rates, -rates], format="csr"), SLACK / 2 + np.r_[lags[paired], -lags[paired]])
 
     def _slides(self) -> Iterator[Limit]:
         """An end stops short of the next end along the wall, and of the site's stops."""

@@ -82,7 +82,9 @@ class Assembler:
 
 def element_stiffness(mesh: Mesh, material: Material, thickness: float) -> Floats:
     """Each cell's own matrix, over `unknowns_of(mesh.cells)`: the stiffness of a mesh whose cells share no node."""
-    cells = np.arange(mesh.cells.size).reshape(mesh.cells.shape)
-    apart = Mesh(mesh.points[mesh.cells.ravel()], cells, mesh.cell_type)
-    side = 2 * mesh.cells.shape[1]
-    return Assembler(apart, material, thickness).stiffness().sorted_indices().data.reshape(-1, side, side)
+    side, matrices = 2 * mesh.cells.shape[1], []
+    # dolfinx takes quadratic time to order such cells, so it gets them in batches.
+    for batch in np.array_split(mesh.cells, 1 + len(mesh.cells) // 1000):
+        apart = Mesh(mesh.points[batch.ravel()], np.arange(batch.size).reshape(batch.shape), mesh.cell_type)
+        matrices.append(Assembler(apart, material, thickness).stiffness().data.reshape(-1, side, side))
+    return np.concatenate(matrices)

@@ -1,6 +1,5 @@
 """What every analysis on the design mesh shares: each cell's matrices, and how the cells join."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +19,7 @@ from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradi
 class DesignCells:
     def __init__(self, model: Model) -> None:
         self.model, mesh = model, model.mesh
-        # dolfinx takes quadratic time to order cells that share no node, so it gets them in batches.
-        batches = (replace(mesh, cells=cells) for cells in np.array_split(mesh.cells, 1 + len(mesh.cells) // 1000))
-        self.stiffness = np.concatenate([element_stiffness(each, model.material, model.thickness) for each in batches])
+        self.stiffness = element_stiffness(mesh, model.material, model.thickness)
         self.nodal_volumes = model.thickness * nodal_volumes(mesh)
         centre = reference_nodes(mesh.cell_type).mean(axis=0, keepdims=True)
         self.centre_gradients = shape_gradients(mesh, centre)[0][:, 0]

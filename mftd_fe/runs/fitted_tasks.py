@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -26,7 +26,10 @@ from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.paper_tasks import density_space
 
-SEEDERS: dict[str, Callable[..., Floats]] = {"compliance": minimise_compliance, "stress": minimise_stress}
+SEEDERS: dict[str, Callable[..., Floats]] = {
+    "compliance": partial(minimise_compliance, padding=0.5),
+    "stress": minimise_stress,
+}
 
 NOVELTY = 0.15
 """A child must differ from its nearest parent by this share of its volume, or refinement would only undo it."""

@@ -1,0 +1,83 @@
+"""Whole runs of the default recipe, on coarse meshes and small budgets."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import meshio
+import numpy as np
+import pytest
+import shapely
+from sample_files import PLATE, ROOT, TIP, WALL, problem_on, written
+
+from mftd_fe.geometry.curves import Line, Spline
+from mftd_fe.geometry.reading import read_outline
+
+REFEREE = ROOT.parent / "shared" / "referee"
+SMALL = ["effort=quick", "seeds=2", "mutants=2", "children=1", "generations=1"]
+
+
+def run(problem, out, *search, size):
+    settings = [f"--set=search.{each}" for each in (*SMALL, *search)]
+    subprocess.run(["mftd", "run", problem, "--out", out, f"--set=geometry.size={size}", *settings], check=True)
+    return list(csv.DictReader((out / "front.csv").read_text().splitlines()))
+
+
+@pytest.fixture(scope="module")
+def bracket(tmp_path_factory):
+    out = tmp_path_factory.mktemp("bracket")
+    search = "volume=[0.4,0.5]", "parts=3", "ignore_within=0.04", "min_thickness=0.07"
+    return out, run(ROOT / "problems" / "lbracket.toml", out, *search, size=0.04)
+
+
+def test_every_part_is_verified_and_beats_a_relieved_density_optimum(bracket):
+    """A P-norm optimum with its corner relieved has 32 at volume 0.4, and no part can have less than 11.4 at 0.5."""
+    _, rows = bracket
+    volumes, stresses = ([float(row[name]) for row in rows] for name in ("volume_fraction", "peak_stress"))
+    assert len(rows) >= 2
+    assert volumes == sorted(volumes)
+    assert stresses == sorted(stresses, reverse=True)
+    assert all(row["fidelity"] == "verified" and float(row["stress_error"]) <= 0.01 for row in rows)
+    assert 11.4 < stresses[-1] < stresses[0] < 27
+
+
+def test_parts_are_smooth_and_thick_and_keep_off_the_corner(bracket):
+    out, rows = bracket
+    for row in rows:
+        outline = read_outline(out / row["part"])
+        assert {type(curve) for curve in outline.curves} == {Line, Spline}
+        assert outline.area / 2.56 == pytest.approx(float(row["volume_fraction"]), rel=1e-5)
+        assert not outline.polygon.intersects(shapely.Point(0.8, 0.8))
+        holes = len(outline.polygon.interiors)
+        for offset in (-0.0349, 0.018):
+            assert [len(piece.interiors) for piece in shapely.get_parts(outline.polygon.buffer(offset))] == [holes]
+
+
+def test_the_fields_of_a_part_show_its_peak(bracket):
+    out, rows = bracket
+    fields = meshio.read((out / rows[0]["part"]).with_suffix(".vtu")).point_data
+    counted = fields["von_mises"][fields["counted"] > 0]
+    assert counted.max() == pytest.approx(float(rows[0]["peak_stress"]), rel=1e-5)
+    xx, yy, _, xy, _, _ = fields["stress"].T
+    assert np.sqrt(xx**2 - xx * yy + yy**2 + 3 * xy**2) == pytest.approx(fields["von_mises"], abs=1e-3)
+    assert fields["displacement"][:, 1].min() < -100
+
+
+@pytest.mark.skipif(not REFEREE.exists(), reason="the independent referee is not beside the checkout")
+def test_an_independent_solver_confirms_the_stress(bracket):
+    out, rows = bracket
+    command = [sys.executable, "-B", REFEREE / "referee.py", REFEREE / "lbracket.json", out / rows[0]["part"]]
+    verdict = json.loads(subprocess.check_output(command))
+    assert verdict["peak_stress"] == pytest.approx(float(rows[0]["peak_stress"]), rel=0.02)
+
+
+def test_a_stress_limit_finds_its_own_range(tmp_path):
+    problem = problem_on(written(tmp_path / "plate.geo", PLATE), WALL + TIP.replace("-10", "-100"))
+    rows = run(problem, tmp_path / "run", "stress_limit=24", "parts=4", "mirror=y", size=2)
+    stresses = [float(row["peak_stress"]) for row in rows]
+    assert min(stresses) < 24 < max(stresses)
+    subprocess.run(["mftd", "export", tmp_path / "run", "--stress", "24", "-o", tmp_path / "part.dxf"], check=True)
+    part = read_outline(tmp_path / "part.dxf").polygon
+    mirrored = shapely.transform(part, lambda points: points * [1, -1] + [0, 40])
+    assert shapely.hausdorff_distance(part, mirrored, densify=0.5) < 0.06 * 2
