@@ -92,6 +92,18 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def assert_picture_has_the_stress(page, finished, part):
+    fields = meshio.read(finished / "parts" / f"{part.id}.vtu")
+    nodes = np.flatnonzero(fields.point_data["counted"])[::10]
+    script = """points => {
+        const { z, x0, y0, dx, dy } = document.getElementById("field").data[0];
+        return points.map(([x, y]) => z[Math.round((y - y0) / dy)][Math.round((x - x0) / dx)]);
+    }"""
+    drawn = np.array(page.evaluate(script, fields.points[nodes].tolist()))
+    errors = np.abs(drawn - fields.point_data["von_mises"][nodes]) / part.quantities["peak_stress"]
+    assert np.quantile(errors, 0.9) < 0.03
+
+
 def test_the_run_keeps_a_bound_that_lies_under_its_parts(finished, parts):
     bound = json.loads((finished / "checkpoint" / "bound.json").read_text())
     for part in parts:
@@ -99,7 +111,7 @@ def test_the_run_keeps_a_bound_that_lies_under_its_parts(finished, parts):
         assert part.quantities["peak_stress"] / 4 < least < part.quantities["peak_stress"]
 
 
-def test_points_keys_and_rows_choose_a_part(visit, finished, parts):
+def test_points_keys_and_rows_choose_a_part_and_show_its_stress(visit, finished, parts):
     page = visit(finished)
     expect_shown(page, parts[len(parts) // 2])
     expect(page.locator("#front .legend")).to_contain_text("lower bound")
@@ -117,20 +129,7 @@ def test_points_keys_and_rows_choose_a_part(visit, finished, parts):
     expect(page.locator("#field")).to_contain_text(f"peak {peaks[-1]}")
     links = [link.get_attribute("href") for link in page.locator("#files a").all()]
     assert links == [f"parts/{part.id}.step", f"parts/{part.id}.vtu"]
-
-
-def test_the_picture_has_the_stress_of_the_part(visit, finished, parts):
-    page, part = visit(finished), parts[len(parts) // 2]
-    expect_shown(page, part)
-    fields = meshio.read(finished / "parts" / f"{part.id}.vtu")
-    nodes = np.flatnonzero(fields.point_data["counted"])[::10]
-    script = """points => {
-        const { z, x0, y0, dx, dy } = document.getElementById("field").data[0];
-        return points.map(([x, y]) => z[Math.round((y - y0) / dy)][Math.round((x - x0) / dx)]);
-    }"""
-    drawn = np.array(page.evaluate(script, fields.points[nodes].tolist()))
-    errors = np.abs(drawn - fields.point_data["von_mises"][nodes]) / part.quantities["peak_stress"]
-    assert np.quantile(errors, 0.9) < 0.03
+    assert_picture_has_the_stress(page, finished, part)
 
 
 def test_an_allowable_stress_gives_the_part_that_export_gives(visit, finished, parts):
@@ -151,23 +150,21 @@ def test_an_allowable_stress_gives_the_part_that_export_gives(visit, finished, p
     page.locator("#allowable").press_sequentially("-5")
     expect(page.locator("#answer")).to_contain_text("must be above 0")
 
-
-def test_names_stay_text_and_a_phone_needs_no_sideways_scrolling(visit, finished):
-    page = visit(finished)
-    expect(page.locator("h1")).to_have_text("<i>beam.toml")
-    expect(page.locator("#problem-facts")).to_contain_text(CASE)
-    assert page.locator("h1 i, td b").count() == 0
+    # A phone needs no sideways scrolling.
     page.set_viewport_size({"width": 380, "height": 800})
     expect(page.locator("#front .main-svg").first).to_have_attribute("width", "342", timeout=30_000)
     page.wait_for_function("() => document.documentElement.scrollWidth <= 380")
 
 
-def test_any_quantity_can_be_an_axis(visit, copy):
+def test_any_quantity_can_be_an_axis_and_names_stay_text(visit, copy):
     results, name = read_results(copy), "<b>buckling</b> %{x}"
     designs = [replace(part, quantities=part.quantities | {name: 2.5}) for part in results.designs]
     archive.save(copy / RESULTS, replace(results, designs=designs))
     report_again(copy)
     page = visit(copy)
+    expect(page.locator("h1")).to_have_text("<i>beam.toml")
+    expect(page.locator("#problem-facts")).to_contain_text(CASE)
+    assert page.locator("h1 i, td b").count() == 0
     expect(page.locator("#figures")).to_contain_text(f"{name}2.500")
     page.select_option("#across", "mass")
     expect(page.locator("#front .legend")).to_contain_text("lower bound")
