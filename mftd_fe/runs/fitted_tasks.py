@@ -1,12 +1,13 @@
 """The default recipe's tasks, which run in the workers. Each makes a shape, and refines it at a given volume."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 from numpy.random import Generator
+from shapely.errors import GEOSException
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
@@ -38,6 +39,15 @@ FINISHES = (1.4, 2.0)
 """The fineness of the mesh on which a part is finished, and then repaired if it fails verification."""
 
 
+@contextmanager
+def _at_the_designs_cost() -> Iterator[None]:
+    """A degenerate shape can defeat the polygon and matrix libraries. It would do so again on every restart."""
+    try:
+        yield
+    except (GEOSException, ValueError) as error:
+        raise Infeasible(f"its geometry is degenerate ({error})") from error
+
+
 @cache
 def tracer_of(model: Model) -> Tracer:
     return Tracer(Site(model))
@@ -63,6 +73,7 @@ def _refined(
     return Outcome([design], spent + refinement.analyses)
 
 
+@_at_the_designs_cost()
 def seed(
     context: Context,
     rng: Generator,
@@ -80,6 +91,7 @@ def seed(
     return _refined(context, without_stubs(tracer, tracer.trace(density)), operator, volume, steps, bar, spent=1)
 
 
+@_at_the_designs_cost()
 def mutate(
     context: Context, rng: Generator, parent: Design, kind: str, volume: float, steps: int, bar: float
 ) -> Outcome:
@@ -91,6 +103,7 @@ def mutate(
     return _refined(context, without_member(tracer, shape, rng), kind, volume, steps, bar, spent=2)
 
 
+@_at_the_designs_cost()
 def child(
     context: Context, rng: Generator, densities: Floats, parent: Floats, volume: float, steps: int, bar: float
 ) -> Outcome:
@@ -112,6 +125,7 @@ def child(
     return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1)
 
 
+@_at_the_designs_cost()
 def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
     """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
     model, tracer, shape = context.model, tracer_of(context.model), shape_of(context, parent)
