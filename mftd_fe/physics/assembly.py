@@ -6,9 +6,10 @@ import basix.ufl
 import dolfinx
 import numpy as np
 import ufl
-from dolfinx import fem
+from dolfinx import cpp, fem
+from dolfinx.common import IndexMap
 from mpi4py import MPI
-from scipy.sparse import bsr_array, csr_array
+from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.mesh import Mesh
@@ -24,34 +25,41 @@ def unknowns_of(nodes: Indices, components: int = 2) -> Indices:
     return unknowns.reshape(*nodes.shape[:-1], -1)
 
 
-class NodalSpace:
-    """A function space whose arrays go in and come out by the mesh's own nodes, which dolfinx renumbers."""
+def _domain(mesh: Mesh) -> dolfinx.mesh.Mesh:
+    """The mesh as it is numbered. `create_mesh` would renumber it, which takes longer than assembling on it."""
+    element, cells = vector_element(mesh.cell_type), basix_cells(mesh).astype(np.int32, order="C")
+    kind = dolfinx.mesh.CellType[element.cell_type.name]
+    vertices, corners = np.unique(cells[:, : mesh.corners.shape[1]], return_inverse=True)
+    maps = [IndexMap(MPI.COMM_SELF, count) for count in (len(vertices), len(cells), len(mesh.points))]
+    topology = cpp.mesh.Topology(kind, maps[0], maps[1], cpp.graph.AdjacencyList_int32(corners.astype(np.int32)), None)
+    mapping = fem.coordinate_element(element.basix_element)._cpp_object
+    geometry = cpp.mesh.Geometry_float64(maps[2], cells, mapping, mesh.points, np.arange(len(mesh.points)))
+    return dolfinx.mesh.Mesh(cpp.mesh.Mesh_float64(MPI.COMM_SELF, topology, geometry), ufl.Mesh(element))
 
-    def __init__(self, domain: dolfinx.mesh.Mesh, cells: Indices, element: basix.ufl._ElementBase) -> None:
-        self._domain, self._space = domain, fem.functionspace(domain, element)
-        nodes = np.empty(len(domain.geometry.x), np.int32)
-        nodes[self._space.dofmap.list] = cells[domain.topology.original_cell_index]
-        self._ours = unknowns_of(nodes, element.block_size)
-        self._nodes, self._places = nodes, np.argsort(nodes)
-        self._theirs = unknowns_of(self._places, element.block_size)
+
+class NodalSpace:
+    """A function space on the nodes of a mesh, numbered as they are."""
+
+    def __init__(self, domain: dolfinx.mesh.Mesh, element: basix.ufl._ElementBase) -> None:
+        compiled = fem.finiteelement(domain.topology.cell_type, element, np.float64)._cpp_object
+        nodes, size = cpp.graph.AdjacencyList_int32(domain.geometry.dofmaps[0]), element.block_size
+        layout = cpp.fem.create_element_dof_layout(compiled, [])
+        numbering = cpp.fem.DofMap(layout, domain.geometry.index_map(), size, nodes, size)
+        space = cpp.fem.FunctionSpace_float64(domain._cpp_object, compiled, numbering)
+        self._domain, self._space = domain, fem.FunctionSpace(domain, element, space)
 
     def function(self, values: Floats | None) -> fem.Function:
         """Zero without values."""
         function = fem.Function(self._space)
         if values is not None:
-            function.x.array[:] = values[self._ours]
+            function.x.array[:] = values
         return function
 
     def matrix(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> csr_array:
-        theirs = fem.assemble_matrix(self._form(compiled, 2, coefficients, constants))
-        # Renumbered node by node, which sorts a quarter of the entries that unknown by unknown would.
-        pattern = csr_array((np.arange(len(theirs.indices)), self._nodes[theirs.indices], theirs.indptr))[self._places]
-        pattern.sort_indices()
-        blocks = theirs.data.reshape(-1, *theirs.block_size).take(pattern.data, axis=0)
-        return bsr_array((blocks, pattern.indices, pattern.indptr), (len(self._ours),) * 2).tocsr()
+        return csr_array(fem.assemble_matrix(self._form(compiled, 2, coefficients, constants)).to_scipy(), copy=True)
 
     def vector(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> Floats:
-        return fem.assemble_vector(self._form(compiled, 1, coefficients, constants)).array[self._theirs]
+        return fem.assemble_vector(self._form(compiled, 1, coefficients, constants)).array.copy()
 
     def _form(self, compiled: fem.forms.CompiledForm, rank: int, coefficients: dict, constants: dict) -> Any:
         bound = {symbol: fem.Constant(self._domain, value) for symbol, value in constants.items()}
@@ -60,15 +68,11 @@ class NodalSpace:
 
 class Assembler:
     def __init__(self, mesh: Mesh, material: Material, thickness: float) -> None:
-        element, self._cells = vector_element(mesh.cell_type), basix_cells(mesh)
-        self._forms = forms(mesh.cell_type)
-        self._domain = dolfinx.mesh.create_mesh(
-            MPI.COMM_SELF, self._cells.astype(np.int64), ufl.Mesh(element), mesh.points
-        )
-        self.space, self.lame = self.space_of(element), thickness * np.array(lame(material))
+        self._forms, self._domain = forms(mesh.cell_type), _domain(mesh)
+        self.space, self.lame = self.space_of(vector_element(mesh.cell_type)), thickness * np.array(lame(material))
 
     def space_of(self, element: basix.ufl._ElementBase) -> NodalSpace:
-        return NodalSpace(self._domain, self._cells, element)
+        return NodalSpace(self._domain, element)
 
     def stiffness(self) -> csr_array:
         return self.space.matrix(self._forms.stiffness, {}, {self._forms.lame: self.lame})
@@ -82,9 +86,6 @@ class Assembler:
 
 def element_stiffness(mesh: Mesh, material: Material, thickness: float) -> Floats:
     """Each cell's own matrix, over `unknowns_of(mesh.cells)`: the stiffness of a mesh whose cells share no node."""
-    side, matrices = 2 * mesh.cells.shape[1], []
-    # dolfinx takes quadratic time to order such cells, so it gets them in batches.
-    for batch in np.array_split(mesh.cells, 1 + len(mesh.cells) // 1000):
-        apart = Mesh(mesh.points[batch.ravel()], np.arange(batch.size).reshape(batch.shape), mesh.cell_type)
-        matrices.append(Assembler(apart, material, thickness).stiffness().data.reshape(-1, side, side))
-    return np.concatenate(matrices)
+    apart = Mesh(mesh.points[mesh.cells.ravel()], np.arange(mesh.cells.size).reshape(mesh.cells.shape), mesh.cell_type)
+    side = 2 * mesh.cells.shape[1]
+    return Assembler(apart, material, thickness).stiffness().data.reshape(-1, side, side)
