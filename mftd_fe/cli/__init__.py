@@ -6,10 +6,12 @@ import sys
 import typer
 
 from mftd_fe.cli import analyse, define, report, search
+from mftd_fe.cli.prerequisites import require_solvers
 from mftd_fe.errors import Infeasible, InputError
 
 app = typer.Typer(
     help="Multifidelity topology design: from a geometry and its loads to a front of light, strong parts.",
+    callback=require_solvers,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
