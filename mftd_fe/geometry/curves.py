@@ -23,7 +23,8 @@ def to_the_right(direction: Floats) -> Floats:
 
 def distances_along(points: Floats) -> Floats:
     """The length of a polyline up to each of its points."""
-    return np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
+    steps = points[1:] - points[:-1]
+    return np.concatenate([[0], np.sqrt((steps * steps).sum(axis=1)).cumsum()])
 
 
 def gauss_rule(ends: Floats) -> tuple[Floats, Floats]:
@@ -64,6 +65,12 @@ class Curve(ABC):
     def length(self) -> float:
         t, weights = self.quadrature()
         return float(weights @ np.linalg.norm(self.at(t, 1), axis=1))
+
+    @cached_property
+    def bulge(self) -> float:
+        """The area between the curve and its chord: positive to the chord's right."""
+        t, weights = self.quadrature()
+        return float(weights @ cross(self.at(t) - self.start, self.at(t, 1))) / 2
 
     @property
     def _intervals(self) -> Floats:

@@ -1,13 +1,13 @@
 """The ways a shape can change: each control point moves along its edge's normal, and each end along the wall."""
 
 import numpy as np
-from scipy.interpolate import BSpline
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.curves import Spline
 from mftd_fe.geometry.edges import is_closed, with_controls
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.spans import Spans
 from mftd_fe.geometry.triangulation import FittedMesh
 
 CARRIED = (1, 1, 0.6, 0.25)
@@ -22,6 +22,9 @@ class Motion:
         counts = [len(edge.controls) - 3 * is_closed(edge) for edge in shape.edges]
         self._first = np.r_[0, np.cumsum(counts)].astype(int)
         self.size = int(self._first[-1])
+        self.table = Spans(shape.edges)
+        owned = zip(shape.edges, self._first, counts, strict=False)
+        self._distinct = np.concatenate([first + np.arange(len(edge.controls)) % count for edge, first, count in owned])
         directions, spans = [], []
         for edge, count in zip(shape.edges, counts, strict=True):
             sites = (edge.knots[1:-3] + edge.knots[2:-2] + edge.knots[3:-1])[:count] / 3
@@ -58,26 +61,14 @@ class Motion:
 
     def at(self, edges: Indices, t: Floats, derivative: int = 0) -> Floats:
         """Points of the edges, or their derivatives."""
-        points = np.empty((len(t), 2))
-        for index in np.unique(edges):
-            points[edges == index] = self.shape.edges[index].at(t[edges == index], derivative)
-        return points
+        return self.table.at(edges, t, derivative)
 
     def rate(self, edges: Indices, t: Floats, vectors: Floats, derivative: int = 0) -> csr_array:
         """d(vectors . at(edges, t, derivative))/d(step). A row whose edge is -1 is zero."""
-        weights, variables = np.zeros((len(t), 4)), np.zeros((len(t), 4), np.int32)
-        for index in np.unique(edges[edges >= 0]):
-            edge, rows = self.shape.edges[index], edges == index
-            # Four neighbouring controls act at any t, so their number modulo four tells them apart.
-            folded = BSpline.construct_fast(edge.knots, np.eye(4)[np.arange(len(edge.controls)) % 4], 3)
-            controls = np.searchsorted(edge.breaks[1:-1], t[rows], side="right")[:, None] + np.arange(4)
-            weights[rows] = np.take_along_axis(folded(t[rows], derivative), controls % 4, axis=1)
-            variables[rows] = self._first[index] + controls % (self._first[index + 1] - self._first[index])
-        layout = (2 * variables[:, :, None] + np.arange(2)).ravel(), 8 * np.arange(len(t) + 1)
-        return (
-            csr_array(((weights[:, :, None] * vectors[:, None]).ravel(), *layout), (len(t), 2 * self.size))
-            @ self._moves
-        )
+        acting, weights = self.table.weights(np.maximum(edges, 0), t, derivative)
+        values = (weights * (edges >= 0)[:, None])[:, :, None] * vectors[:, None]
+        layout = (2 * self._distinct[acting][:, :, None] + np.arange(2)).ravel(), 8 * np.arange(len(t) + 1)
+        return csr_array((values.ravel(), *layout), (len(t), 2 * self.size)) @ self._moves
 
     def velocities(self, fitted: FittedMesh) -> csr_array:
         """d(node positions)/d(step), if the boundary's nodes keep their parameters and inner vertices stay put."""

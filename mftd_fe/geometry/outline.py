@@ -16,11 +16,8 @@ type Loop = tuple[Curve, ...]
 
 def loop_area(loop: Loop) -> float:
     """The area that a loop encloses: positive if it runs anticlockwise."""
-    area = 0.0
-    for curve in loop:
-        t, weights = curve.quadrature()
-        area += float(weights @ cross(curve.at(t) - loop[0].start, curve.at(t, 1))) / 2
-    return area
+    starts, ends = np.array([(curve.start, curve.end) for curve in loop]).swapaxes(0, 1) - loop[0].start
+    return float(cross(starts, ends).sum()) / 2 + sum(curve.bulge for curve in loop)
 
 
 def loop_points(loop: Loop) -> Floats:

@@ -92,13 +92,7 @@ class Limits:
     @cached_property
     def _quadrature(self) -> tuple[Indices, Floats, Floats]:
         t, weights = np.hstack([gauss_rule(edge.breaks) for edge in self._motion.shape.edges])
-        return np.repeat(self._spans[0], 3), t, weights
-
-    @cached_property
-    def _spans(self) -> tuple[Indices, Floats, Floats]:
-        breaks = [edge.breaks for edge in self._motion.shape.edges]
-        edges = np.repeat(np.arange(len(breaks)), [len(row) - 1 for row in breaks])
-        return edges, np.concatenate([row[:-1] for row in breaks]), np.concatenate([np.diff(row) for row in breaks])
+        return np.repeat(self._motion.table.owners, 3), t, weights
 
     def _curvature(self, edges: Indices, t: Floats) -> tuple[Floats, csr_array]:
         """k = x' x x'' / |x'|^3."""
@@ -111,7 +105,8 @@ class Limits:
         return self._grain * curvatures[:, 0], self._grain * rates
 
     def _radii(self) -> Iterator[Limit]:
-        edges, starts, widths = self._spans
+        table = self._motion.table
+        edges, starts, widths = table.owners, table.starts, table.widths
         ends = np.arange(len(self._motion.shape.edges))
         t = np.r_[starts, starts + widths / 2, np.ones(len(ends))]
         curvatures, rates = self._curvature(np.r_[edges, edges, ends], t)
