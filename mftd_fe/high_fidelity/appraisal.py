@@ -58,7 +58,7 @@ def appraise(
         **quantities,
         "quantities": list(quantities),
         "case": evaluation.case,
-        "converged": convergence.settled,
+        "converged": bool(convergence.settled),
         "stress_error": convergence.error,
         "peak_at": analysis.peak_at.tolist(),
         "meshes": [

@@ -9,11 +9,15 @@ from mftd_fe.arrays import Floats
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.triangulation import FittedMesh
+from mftd_fe.high_fidelity.aim import STRENGTH, Aim
+from mftd_fe.high_fidelity.bounds import Bounds, room, shortfall
 from mftd_fe.high_fidelity.fitted import analyse_shape
-from mftd_fe.high_fidelity.limits import SLACK, Limits
+from mftd_fe.high_fidelity.limits import SLACK, Limit, Limits
+from mftd_fe.high_fidelity.measures import Measures
 from mftd_fe.high_fidelity.minimax import minimax_step
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.physics.shape_derivative import ShapeDerivative
+from mftd_fe.problem.quantities import STEERED
 
 WATCHED = 0.4
 """A stress is modelled if it is above this share of the boundary's upper quartile."""
@@ -37,11 +41,23 @@ VOLUME_WEIGHT = 30
 UNDERSHOOT = 2e-4
 """A step aims this far below the area allowed, which covers the error of the linear model."""
 
+MODES = 5
+"""How many modes of each kind are modelled, since an optimum has several that are about as low."""
+
+MENDING = 0.3
+"""A step mends at most this much of a bound's logarithm for each grain of reach, lest it overrule other limits."""
+
+DRIFTING, DRIFTING_BESIDE = 0.3, 0.05
+"""The price of the mean squared distance from a drift, for each grain of reach: alone, and beside a quantity."""
+
 
 class Iterate:
-    def __init__(self, site: Site, shape: Shape, fitted: FittedMesh) -> None:
-        self.shape, self.fitted = shape, fitted
+    def __init__(self, site: Site, shape: Shape, fitted: FittedMesh, bounds: Bounds | None = None) -> None:
+        self.shape, self.fitted, self._bounds = shape, fitted, bounds or {}
         self.analysis = analyse_shape(site, shape, fitted)
+        self._measures = Measures(self.analysis.solution, MODES)
+        self.quantities = self.analysis.evaluation.quantities | self._measures.quantities(self._bounds)
+        self.shortfall = shortfall(self._bounds, self.quantities)
         self.motion = Motion(shape)
         self._limits = Limits(site, self.motion)
         self._limit = self._limits.all()
@@ -52,6 +68,32 @@ class Iterate:
         return max(-float(self._limit.margins.min(initial=0)) - SLACK, 0)
 
     @cached_property
+    def _derivatives(self) -> tuple[list[ShapeDerivative], csr_array]:
+        """Of each case, and the velocities of the nodes."""
+        solution, velocities = self.analysis.solution, self.motion.velocities(self.fitted)
+        return [ShapeDerivative(solution, case, velocities) for case in range(len(solution.model.cases))], velocities
+
+    @cached_property
+    def _bound_rows(self) -> list[Limit]:
+        """In the logarithm, which makes them softer than the limits of the geometry and the volume."""
+        rows = []
+        for name, bound in self._bounds.items():
+            values, slopes = self._measures.contenders(name, *self._derivatives)
+            rows.append(Limit(csr_array(-STEERED[name] * slopes), room(name, bound, values)))
+        return rows
+
+    def _worst_of(self, quantity: str | None) -> tuple[Floats, Floats, Floats | float]:
+        """What a step lowers the largest of, in the form of `_stresses`."""
+        if quantity == STRENGTH.quantity:
+            return self._stresses
+        if quantity is not None:
+            values, slopes = self._measures.contenders(quantity, *self._derivatives)
+            if len(values):
+                costs = -STEERED[quantity] * np.log(values)
+                return 1 + costs - costs.max(), -STEERED[quantity] * slopes, 0.0
+        return np.ones(1), np.zeros((1, self.motion.size)), 0.0
+
+    @cached_property
     def _stresses(self) -> tuple[Floats, Floats, Floats]:
         """Stresses that may come to govern and their rates, as shares of the peak, and the rate of log compliance."""
         analysis, mesh = self.analysis, self.fitted.mesh
@@ -59,17 +101,16 @@ class Iterate:
         vertices = analysis.gauge @ np.isin(np.arange(len(mesh.points)), mesh.boundary[:, 0]) > 0
         outer = relative.max(axis=0)[vertices]
         watched = relative > np.where(vertices, WATCHED * np.quantile(outer, 0.75), outer.max())
-        velocities = self.motion.velocities(self.fitted)
-        derivatives = [ShapeDerivative(analysis.solution, case, velocities) for case in range(len(watched))]
+        derivatives = self._derivatives[0]
         slopes = [
             each.stress(analysis.gauge[rows]) for each, rows in zip(derivatives, watched, strict=True) if rows.any()
         ]
         softening = sum(each.compliance() for each in derivatives) / analysis.solution.compliance.sum()
         return relative[watched], np.concatenate(slopes) / analysis.peak_stress, np.asarray(softening)
 
-    def step(self, area: float, reach: float) -> tuple[Shape, float]:
+    def step(self, area: float, reach: float, aim: Aim = STRENGTH) -> tuple[Shape, float]:
         """The next shape, towards `area` and about `reach` grains away at most, and the peak stress expected of it."""
-        values, slopes, softening = self._stresses
+        values, slopes, softening = self._worst_of(aim.quantity)
         reaches = reach * np.clip(self.motion.spans / 1.5, 0.5, 2)
         for ends in self.motion.ends.values():
             reaches[list(ends)] = reach
@@ -80,10 +121,17 @@ class Iterate:
         metric = (bending.T * (lengths * (prices + DAMPING / lengths.sum())) @ bending).toarray()
         metric += slopes.T @ slopes / len(values) + np.diag(INERTIA * self.motion.spans)
         pull = (lengths * prices * curvatures) @ bending + STIFFENING * softening
+        if aim.drift is not None:
+            moves, outward, shares = aim.drift.on(self.motion)
+            weighted = outward.T * (shares * (DRIFTING_BESIDE if aim.quantity else DRIFTING) / reach)
+            metric, pull = metric + (weighted @ outward).toarray(), pull - weighted @ (reach * moves)
 
         growth = VOLUME_WEIGHT * self._limits.area_rates() / area
-        rates = vstack([self._limit.rates, csr_array(growth[None])], format="csr")
+        rates = vstack(
+            [self._limit.rates, csr_array(growth[None]), *(row.rates for row in self._bound_rows)], format="csr"
+        )
         margins = np.append(self._limit.margins, VOLUME_WEIGHT * (1 - UNDERSHOOT - self.shape.outline.area / area))
+        margins = np.concatenate([margins, *(np.maximum(row.margins, -MENDING * reach) for row in self._bound_rows)])
         # A limit that is far passed is mended over several steps, and one out of reach is left out.
         scope = abs(rates) @ reaches
         live, margins = margins < scope, np.maximum(margins, -0.4 * scope)

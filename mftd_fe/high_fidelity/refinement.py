@@ -6,6 +6,8 @@ import numpy as np
 
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.high_fidelity.aim import STRENGTH, Aim
+from mftd_fe.high_fidelity.bounds import Bounds
 from mftd_fe.high_fidelity.carving import stubs
 from mftd_fe.high_fidelity.fitted import mesh_shape
 from mftd_fe.high_fidelity.iterate import Iterate
@@ -21,12 +23,27 @@ REFIT_EVERY = 3
 STALLED = 0.004
 """Long steps end when those between two refits gain less than this."""
 
+FAR = 0.1
+"""While a bound is missed by more than this, the peak says little of where it will end."""
+
 
 class Refinement:
-    """`best` is the best shape so far that keeps its limits, and the volume if any does. `analyses` counts them all."""
+    """`best` is the best shape so far that keeps its limits, and the volume and `bounds` if any does.
 
-    def __init__(self, tracer: Tracer, shape: Shape, volume_fraction: float, fineness: float = 1) -> None:
-        self._tracer, self._site, self._fineness = tracer, tracer.site, fineness
+    `analyses` counts them all.
+    """
+
+    def __init__(
+        self,
+        tracer: Tracer,
+        shape: Shape,
+        volume_fraction: float,
+        fineness: float = 1,
+        bounds: Bounds | None = None,
+        aim: Aim = STRENGTH,
+    ) -> None:
+        self._bounds, self._aim = bounds, aim
+        self._tracer, self.site, self._fineness = tracer, tracer.site, fineness
         self._area = volume_fraction * tracer.site.model.full_area
         self.analyses, self._caution = 0, 1.0
         self.best: Iterate | None = None
@@ -37,7 +54,11 @@ class Refinement:
         expected: list[float] = []
         for count in range(1, steps + 1):
             peak = self._advance(STRIDE, refit=count % REFIT_EVERY == 0)
-            if peak is None or abs(self.current.shape.outline.area / self._area - 1) > 0.01:
+            if (
+                peak is None
+                or abs(self.current.shape.outline.area / self._area - 1) > 0.01
+                or self.current.shortfall > FAR
+            ):
                 continue
             expected.append(peak)
             if len(expected) > REFIT_EVERY:
@@ -52,15 +73,19 @@ class Refinement:
         for reach in reaches:
             self._advance(reach)
         for _ in range(4):
-            if self.current.violation or self.current.shape.outline.area > self._area:
-                self._advance(min(0.08 + 2 * self.current.violation, 0.3))
+            if self.current.violation or self.current.shortfall or self.current.shape.outline.area > self._area:
+                self._advance(min(0.08 + 2 * self.current.violation + 3 * self.current.shortfall, 0.3))
+
+    def trial(self, reach: float, aim: Aim) -> Iterate:
+        """Where a short step with another aim would lead."""
+        return self._visit(self.current.step(self._area, reach, aim)[0], keep_mesh=True)
 
     def _advance(self, reach: float, refit: bool = False) -> float | None:
         """Step, and return the peak that was expected. A step that breaks the shape makes the next ones shorter."""
         try:
-            shape, expected = self.current.step(self._area, reach * self._caution)
+            shape, expected = self.current.step(self._area, reach * self._caution, self._aim)
             if refit:
-                dead = stubs(self._site, self.current.analysis)
+                dead = stubs(self.site, self.current.analysis)
                 shape = shape.refitted() if dead.is_empty else self._tracer.shape(shape.outline.polygon - dead)
             self.current = self._visit(shape, keep_mesh=reach < 0.15)
         except Infeasible:
@@ -74,13 +99,13 @@ class Refinement:
         # Short steps move the mesh, since the noise of a new one would outweigh them.
         if keep_mesh and list(map(type, shape.outline.curves)) == list(map(type, self.current.shape.outline.curves)):
             with suppress(Infeasible):
-                iterate = Iterate(self._site, shape, self.current.fitted.moved_to(shape.outline.curves))
-        iterate = iterate or Iterate(self._site, shape, mesh_shape(self._site, shape, self._fineness))
+                iterate = Iterate(self.site, shape, self.current.fitted.moved_to(shape.outline.curves), self._bounds)
+        iterate = iterate or Iterate(self.site, shape, mesh_shape(self.site, shape, self._fineness), self._bounds)
         self.analyses += 1
         if not iterate.violation and (self.best is None or self._rank(iterate) < self._rank(self.best)):
             self.best = iterate
         return iterate
 
-    def _rank(self, iterate: Iterate) -> tuple[bool, float]:
+    def _rank(self, iterate: Iterate) -> tuple[bool, float, float]:
         excess = max(iterate.shape.outline.area / self._area, 1)
-        return excess > 1, iterate.analysis.peak_stress * excess**2
+        return excess > 1, iterate.shortfall, iterate.analysis.peak_stress * excess**2

@@ -69,8 +69,12 @@ class Tracer:
         return region
 
     def trace(self, density: Floats) -> Shape:
+        return self.trace_region(self._region(density))
+
+    def trace_region(self, region: shapely.Geometry) -> Shape:
+        """A first shape from any region: joined to what it must reach, and kept off the space's inner corners."""
         hair = 0.3 * self.site.grain
-        return self.shape(self._joined(self._region(density).buffer(-hair).buffer(hair)), self._relief)
+        return self.shape(self._joined(region.buffer(-hair).buffer(hair)), self._relief)
 
     def _region(self, density: Floats) -> shapely.Geometry:
         """Where the density is above a half. It reaches past the wall."""

@@ -83,5 +83,5 @@ def _dominant(respond: Respond, matrix: csr_array, count: int) -> list[Floats]:
     vectors = []
     for index in range(min(solver.getConverged(), count)):
         solver.getEigenvector(index, vector)
-        vectors.append(vector.array_r.copy())
+        vectors.append(np.array(vector.array_r, float))
     return vectors

@@ -1,0 +1,51 @@
+"""A smooth random field that moves a shape's edges: it swells or shrinks members, and carries them along."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.curves import gauss_rule, to_the_right
+from mftd_fe.geometry.motion import Motion
+
+WAVES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """A sum of plane waves, with a row of `amplitudes` (swell, x, y) for each. It lies in space, not on one shape."""
+
+    wave_vectors: Floats
+    phases: Floats
+    amplitudes: Floats
+
+    @staticmethod
+    def random(length: float, rng: Generator) -> "Drift":
+        """About a Gaussian random field with that correlation length."""
+        waves, phases = rng.normal(size=(WAVES, 2)) / length, rng.uniform(0, 2 * np.pi, WAVES)
+        return Drift(waves, phases, rng.normal(size=(WAVES, 3)))
+
+    @staticmethod
+    def sum(drifts: list["Drift"], weights: Floats) -> "Drift":
+        scaled = [replace(each, amplitudes=w * each.amplitudes) for each, w in zip(drifts, weights, strict=True)]
+        return Drift(*map(np.concatenate, zip(*(vars(each).values() for each in scaled), strict=True)))
+
+    def on(self, motion: Motion) -> tuple[Floats, csr_array, Floats]:
+        """Along the edges: the outward move, with a mean square of one; its rates; and each point's share of length."""
+        rules = [gauss_rule(edge.breaks) for edge in motion.shape.edges]
+        edges = np.repeat(np.arange(len(rules)), [len(t) for t, _ in rules])
+        t, weights = np.hstack(rules)
+        tangents = motion.at(edges, t, 1)
+        normals, shares = to_the_right(tangents), weights * np.linalg.norm(tangents, axis=1)
+        shares /= shares.sum()
+        field = np.cos(motion.at(edges, t) @ self.wave_vectors.T + self.phases) @ self.amplitudes
+        moves = field[:, 0] + (field[:, 1:] * normals).sum(axis=1)
+        # The volume is held, so a mean would only be undone.
+        moves -= shares @ moves
+        moves /= np.sqrt(shares @ moves**2) or 1
+        return moves, motion.rate(edges, t, normals / motion.shape.wall.grain), shares
+
+
+STILL = Drift(np.empty((0, 2)), np.empty(0), np.empty((0, 3)))

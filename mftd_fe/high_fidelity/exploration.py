@@ -1,0 +1,83 @@
+"""Improving a shape by a measure that has no gradient, with moves that keep its volume and its limits."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.random import Generator
+
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.drift import Drift
+from mftd_fe.geometry.shape import Shape
+from mftd_fe.high_fidelity.aim import STRENGTH, Aim
+from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
+from mftd_fe.high_fidelity.refinement import STRIDE, Refinement
+
+PROBE = 0.14
+"""The reach of a probe, in grains: short enough for the mesh to be moved, so that its noise cancels."""
+
+SHORTEST = 0.08
+LENGTHS = (0.08, 0.5)
+"""The range of the drifts' correlation lengths, as shares of the part's extent."""
+
+
+class Exploration:
+    """`shape` is the best so far, and `cost` its cost. `price` gives that of an analysis, or raises Infeasible.
+
+    `refinement` starts one from a shape, with an aim. `analysis` is the best shape's, once it is a new one.
+    """
+
+    def __init__(
+        self,
+        shape: Shape,
+        cost: float,
+        price: Callable[[Analysis], float],
+        refinement: Callable[[Shape, Aim], Refinement],
+    ) -> None:
+        self.shape, self.cost, self._price, self._refinement = shape, cost, price, refinement
+        self.analysis: Analysis | None = None
+        self.analyses = 0
+
+    def improve(self, guides: Sequence[str], probes: int, strides: int, rng: Generator) -> None:
+        """Follow the gradients of the built-in `guides` while that pays, then the slope of a linear surrogate."""
+        helpful = [name for name in guides if self._walk(Aim(name), strides)]
+        # A cost that falls with the stress has the same sharp valleys, and a free move would only climb their sides.
+        company = STRENGTH.quantity if STRENGTH.quantity in helpful else None
+        with suppress(Infeasible):
+            self._walk(Aim(company, self._downhill(company, probes, rng)), strides)
+
+    def _downhill(self, company: str | None, probes: int, rng: Generator) -> Drift:
+        """Random drifts, summed by how far each one's cost is below their mean."""
+        length = self.shape.outline.extent * np.exp(rng.uniform(*np.log(LENGTHS)))
+        start, drifts, costs = self._refinement(self.shape, STRENGTH), [], []
+        for drift in (Drift.random(length, rng) for _ in range(probes)):
+            with suppress(Infeasible):
+                costs.append(self._price(start.trial(PROBE, Aim(company, drift)).analysis))
+                drifts.append(drift)
+        self.analyses += 1 + probes
+        if len(costs) < 2 or not np.ptp(costs):
+            raise Infeasible("its cost shows no slope")
+        return Drift.sum(drifts, np.mean(costs) - np.array(costs))
+
+    def _walk(self, aim: Aim, strides: int) -> bool:
+        """Stride on while the cost falls, and say whether it did."""
+        first, reach = self.cost, STRIDE / 2
+        for _ in range(strides):
+            reach = min(2 * reach, STRIDE) if self._stride(aim, reach) else reach / 3
+            if reach < SHORTEST:
+                break
+        return self.cost < first
+
+    def _stride(self, aim: Aim, reach: float) -> bool:
+        with suppress(Infeasible):
+            refinement = self._refinement(self.shape.refitted() if reach == STRIDE else self.shape, aim)
+            # A quantity that is the worst of many needs short steps to level them again after a long one.
+            refinement.settle((reach, reach / 2, reach / 4) if aim.quantity else (reach,))
+            self.analyses += refinement.analyses + 1
+            if not (moved := refinement.current).violation:
+                # On a fresh mesh, so that a design's figures depend on its shape alone.
+                analysis = analyse_shape(refinement.site, moved.shape)
+                if (cost := self._price(analysis)) < self.cost:
+                    self.shape, self.cost, self.analysis = moved.shape, cost, analysis
+                    return True
+        return False
