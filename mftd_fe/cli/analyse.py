@@ -1,12 +1,12 @@
 """The `analyse` command."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from mftd_fe.cli.define import Trust
+from mftd_fe.runs import api
 
 
 def analyse(
@@ -22,11 +22,10 @@ def analyse(
     trust: Trust = False,
 ) -> None:
     """Refine a mesh of the design space, or of a part, until its peak stress settles."""
-    from mftd_fe.geometry.building import read_model
+    from pydantic_core import to_json
+
     from mftd_fe.report.appraisal_lines import appraisal_lines
 
-    _, model = read_model(problem, overrides or (), trust)
-    from mftd_fe.high_fidelity.appraisal import appraise
-
-    result = appraise(model, part, at)
-    print(json.dumps(result, indent=2) if as_json else "\n".join(appraisal_lines(result)))
+    result = api.analyse(problem, part, at, overrides=overrides or (), trust=trust)
+    # JSON has no infinity, which is the buckling factor of a part in tension.
+    print(to_json(result, indent=2, inf_nan_mode="null").decode() if as_json else "\n".join(appraisal_lines(result)))

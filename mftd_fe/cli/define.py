@@ -71,9 +71,12 @@ def check(
     """Read and mesh a problem without searching, and show what each support, load and region selects."""
     from mftd_fe.geometry.building import read_model
     from mftd_fe.report.problem_summary import summarise, summary_lines
+    from mftd_fe.runs.user_code import announcements
 
     definition, model = read_model(problem, overrides or (), trust)
     summary = summarise(definition, model)
+    for line in announcements(definition):
+        print(f"mftd run: {line}", file=sys.stderr)
     if picture is not None:
         from mftd_fe.report.problem_picture import save_picture
 

@@ -23,6 +23,7 @@ from mftd_fe.geometry.restraint import free_motions, rests_on_supports
 from mftd_fe.geometry.selection import SLACK, select
 from mftd_fe.geometry.voids import without
 from mftd_fe.problem.faults import Faults
+from mftd_fe.problem.goals import check_goal
 from mftd_fe.problem.reading import InvalidProblem, read_problem
 from mftd_fe.problem.schema import Problem, Source, case_names
 from mftd_fe.problem.selectors import Selector, Selectors
@@ -36,12 +37,17 @@ MIN_THICKNESS = 1.5
 
 def read_model(path: Path | str, overrides: Sequence[str] = (), trust: bool = False) -> tuple[Problem, Model]:
     """Read a problem file and build its model. Faults in its keys and in its selections are reported together."""
+    problem = checked_problem(path, overrides, trust)
+    return problem, build_model(problem, trust)
+
+
+def checked_problem(path: Path | str, overrides: Sequence[str], trust: bool) -> Problem:
+    """If some keys are at fault, the error also lists what is wrong with the selections of the others."""
     try:
-        problem = read_problem(path, overrides)
+        return read_problem(path, overrides)
     except InvalidProblem as invalid:
         _check_sound_parts(invalid.document, Path(path).parent, trust, invalid.faults)
         raise
-    return problem, build_model(problem, trust)
 
 
 def build_model(problem: Problem, trust: bool = False) -> Model:
@@ -50,6 +56,7 @@ def build_model(problem: Problem, trust: bool = False) -> Model:
     with faults.at("geometry.file"):
         drawing = read_drawing(geometry, trust)
     faults.raise_if_any()
+    check_goal(problem, faults)
 
     voids = _regions(problem, "void", drawing, drawing.outline, faults)
     space = drawing.outline

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from mftd_fe.problem import schema
+from mftd_fe.problem.evaluator import Evaluator
 from mftd_fe.problem.faults import suggestion
 from mftd_fe.problem.search import Search
 from mftd_fe.problem.selectors import FORMS
@@ -20,6 +21,7 @@ TABLES: dict[str, type[BaseModel]] = {
     "void": schema.Region,
     "search": Search,
     "constraints": schema.Limits,
+    "evaluator": Evaluator,
 }
 
 WORDING = {
@@ -32,6 +34,7 @@ WORDING = {
     "tuple_type": "must be a list in square brackets",
     "model_type": "must be a table",
     "dict_type": "must be a table",
+    "string_type": "must be text in quotes",
     "path_type": "must be a file name in quotes",
     "too_short": "must have at least {min_length} item",
     "too_long": "must have at most {max_length} items",

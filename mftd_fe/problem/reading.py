@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,13 @@ class InvalidProblem(InputError):
         return str(self.faults)
 
 
+def load(source: Path | str | Mapping[str, Any], overrides: Sequence[str] = ()) -> Problem:
+    """A problem from its file, or from its tables as dictionaries, with paths from the working directory."""
+    if isinstance(source, Mapping):
+        return _validated(deepcopy(dict(source)), overrides, Path("problem"))
+    return read_problem(source, overrides)
+
+
 def read_problem(path: Path | str, overrides: Sequence[str] = ()) -> Problem:
     """Each override is KEY=VALUE, as in `load[0].force=[0, -2]`. A value that is not TOML is taken as text."""
     path = Path(path)
@@ -34,7 +42,10 @@ def read_problem(path: Path | str, overrides: Sequence[str] = ()) -> Problem:
         raise InputError(f"{path}: {error.strerror}") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path.name} is not a problem file in TOML and UTF-8: {error}") from error
+    return _validated(document, overrides, path)
 
+
+def _validated(document: dict[str, Any], overrides: Sequence[str], path: Path) -> Problem:
     faults = Faults(path.name)
     for override in overrides:
         with faults.at(f"--set {override}"):
@@ -46,7 +57,7 @@ def read_problem(path: Path | str, overrides: Sequence[str] = ()) -> Problem:
             faults.add(key, message)
     if faults.lines:
         raise InvalidProblem(faults, document)
-    problem._name = path.name
+    problem._name, problem._folder = path.name, path.parent.absolute()
     return problem
 
 

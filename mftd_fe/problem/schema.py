@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
+from mftd_fe.problem.evaluator import Evaluator
+from mftd_fe.problem.quantities import STEERED
 from mftd_fe.problem.search import Search
 from mftd_fe.problem.selectors import Selectors
 from mftd_fe.problem.units import MILLIMETRES, Unit
@@ -125,13 +127,32 @@ class Problem(Table):
     void: Annotated[tuple[Region, ...], ONE_OR_MORE] = ()
     search: Search = Search()
     constraints: dict[str, Limits] = Field(default_factory=dict)
+    evaluator: Evaluator | None = None
 
     _name: str = PrivateAttr("problem")
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
 
     @property
     def name(self) -> str:
         """The name of the file that it was read from."""
         return self._name
+
+    @property
+    def folder(self) -> Path:
+        """Where the code that it names lies: beside its file, or else in the working directory."""
+        return self._folder
+
+    @property
+    def quantities(self) -> tuple[str, ...]:
+        """The names in its objectives and constraints."""
+        return tuple(dict.fromkeys([*self.search.objectives, *self.constraints]))
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """The sides of its constraints that refinement can hold."""
+        steered = {name: limits for name, limits in self.constraints.items() if name in STEERED}
+        sides = {name: limits.min if STEERED[name] > 0 else limits.max for name, limits in steered.items()}
+        return {name: bound for name, bound in sides.items() if bound is not None and bound > 0}
 
     @field_validator("support", "load")
     @classmethod

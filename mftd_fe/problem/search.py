@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from mftd_fe.problem.evaluator import FunctionName, names_a_function
+from mftd_fe.problem.quantities import AMOUNTS
 from mftd_fe.problem.values import ONE_OR_MORE, Positive, Table
 
 type Count = Annotated[int, Field(ge=0, strict=True)]
@@ -11,10 +13,16 @@ type PositiveCount = Annotated[int, Field(gt=0, strict=True)]
 type Length = Annotated[float, Field(ge=0, strict=True)]
 type Fraction = Annotated[float, Field(gt=0, lt=1, strict=True)]
 
+type Names = Annotated[tuple[str, ...], ONE_OR_MORE]
+
+LIGHT_AND_STRONG = ("volume_fraction", "peak_stress")
+
 
 class Search(Table):
     """What to look for, and how hard. A budget left as None is set by the recipe, from `effort`."""
 
+    minimise: Names = LIGHT_AND_STRONG
+    maximise: Names = ()
     volume: tuple[Fraction, Fraction] = (0.2, 0.5)
     stress_limit: Positive | None = None
     min_thickness: Length | None = None
@@ -23,7 +31,9 @@ class Search(Table):
 
     recipe: Literal["fitted", "paper"] = "fitted"
     seed: Count = 0
-    crossover: Literal["simplex", "uniform", "none"] = "simplex"
+    seeder: FunctionName | None = None
+    mutation: FunctionName | None = None
+    crossover: str = "simplex"
     vae: Literal["cheap", "published"] = "cheap"
 
     effort: Literal["quick", "normal", "thorough"] = "normal"
@@ -38,6 +48,33 @@ class Search(Table):
 
     filter_radii: Annotated[tuple[Positive, ...], ONE_OR_MORE, Field(min_length=1)] | None = None
     overlap: Literal["fixed", "scaled"] = "fixed"
+
+    @property
+    def objectives(self) -> tuple[str, ...]:
+        """The amount of material comes first, since a front is ordered and drawn by its first objective."""
+        return tuple(sorted((*self.minimise, *self.maximise), key=lambda name: name not in AMOUNTS))
+
+    @property
+    def is_for_strength(self) -> bool:
+        """Whether the objectives are just less material and less stress."""
+        return not self.maximise and self.objectives[0] in AMOUNTS and self.objectives[1:] == ("peak_stress",)
+
+    @field_validator("crossover")
+    @classmethod
+    def _is_a_crossover(cls, name: str) -> str:
+        if name not in ("simplex", "uniform", "none") and not names_a_function(name):
+            raise ValueError(f'"{name}" must be "simplex", "uniform", "none", or your own as "module:function"')
+        return name
+
+    @model_validator(mode="after")
+    def _has_objectives(self) -> Self:
+        if repeated := [name for name in self.objectives if self.objectives.count(name) > 1]:
+            raise ValueError(f'"{repeated[0]}" is an objective twice. `minimise` is {list(self.minimise)}')
+        if len(self.objectives) < 2 or set(self.objectives) <= set(AMOUNTS):
+            raise ValueError("`minimise` and `maximise` must name two objectives or more, and not only volume and mass")
+        if self.stress_limit is not None and not self.is_for_strength:
+            raise ValueError("with other objectives, give `volume`, and put a limit on peak_stress in [constraints]")
+        return self
 
     @field_validator("volume")
     @classmethod

@@ -65,6 +65,8 @@ class Driver:
             except Infeasible:
                 if execute.cut_short:
                     raise TimeoutError("the time ran out before the first design. Give more --minutes") from None
+                # The cause may lie in the user's code, and the same command must try again once that is mended.
+                self.folder.forget("generation")
                 raise
             if execute.cut_short:
                 # Not saved, so that going on later gives what an unbroken run would.
@@ -107,6 +109,7 @@ class Driver:
             stages=ledger.stages,
             seconds=time.monotonic() - zero,
             elites=elites,
+            maximised=list(recipe.search.maximise),
         )
         publish(results, folder.drafts, folder.path)
         folder.forget("finishing")

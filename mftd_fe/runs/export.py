@@ -10,11 +10,15 @@ import shapely
 
 from mftd_fe.errors import Infeasible, InputError
 from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Objective
+from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.curves import Line
-from mftd_fe.geometry.export import SUFFIXES, write_outline
+from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.reading import read_outline
+from mftd_fe.problem.evaluator import PART_SUFFIXES
 from mftd_fe.problem.faults import suggestion
+from mftd_fe.problem.quantities import AMOUNTS
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.inputs import PROBLEM
@@ -28,22 +32,47 @@ def finished_results(folder: Path) -> Results:
     return results
 
 
+def chosen(results: Results, volume: float | None, stress: float | None, name: str | None) -> Design:
+    """By whichever is given. Within a volume, the first objective that is not the amount of material decides."""
+    designs, first = results.designs, next(each for each in results.objectives if each not in AMOUNTS)
+    if volume is None:
+        return named(designs, str(name)) if stress is None else lightest_holding(designs, stress)
+    if first == "peak_stress":
+        return strongest_within(designs, volume)
+    light = _within(designs, volume)
+    return light[Objective(first, first in results.maximised).costs(light).argmin()]
+
+
 def strongest_within(designs: Sequence[Design], volume: float) -> Design:
+    return min(_within(designs, volume), key=stress_with_error)
+
+
+def _within(designs: Sequence[Design], volume: float) -> list[Design]:
     if not 0 < volume <= 1:
         raise InputError(f"--volume is a fraction of the design space, so {volume:g} must be above 0 and at most 1")
     # To the digits of front.csv, so that a figure copied from there selects its own row.
     if not (light := [design for design in designs if _volume(design) <= volume * (1 + 1e-9)]):
         raise Infeasible(f"no part is within volume {volume:g}. The lightest is {described(min(designs, key=_volume))}")
-    return min(light, key=stress_with_error)
+    return light
+
+
+def buckles(design: Design) -> bool:
+    """Under the problem's own loads."""
+    return design.quantities.get("buckling_factor", np.inf) < 1
 
 
 def lightest_holding(designs: Sequence[Design], stress: float) -> Design:
-    """The front holds only designs within the constraints, so just the stress is left to check."""
+    """The front holds only designs within the constraints, so just the stress and buckling are left to check."""
     if not stress > 0:
         raise InputError(f"--stress {stress:g} must be above 0")
     verified = [design for design in designs if design.fidelity == "verified"]
-    if holding := [design for design in verified if stress_with_error(design) <= stress]:
+    strong = [design for design in verified if stress_with_error(design) <= stress]
+    if holding := [design for design in strong if not buckles(design)]:
         return min(holding, key=_volume)
+    if strong:
+        best = described(max(strong, key=lambda design: design.quantities["buckling_factor"]))
+        advice = "Run again with buckling_factor = { min = 2 } under [constraints]"
+        raise Infeasible(f"every part that holds a stress of {stress:g} buckles. The most stable is {best}\n{advice}")
     best = described(min(verified or designs, key=stress_with_error))
     advice = "" if verified else '\nVoxel stress understates that of a part. Run without recipe = "paper" to verify'
     raise Infeasible(f"no part is verified to hold a stress of {stress:g}. The strongest is {best}{advice}")
@@ -59,7 +88,8 @@ def named(designs: Sequence[Design], name: str) -> Design:
 def described(design: Design) -> str:
     error = "" if design.stress_error is None else f" +/- {design.stress_error:.1%}"
     stress = f"{design.quantities['peak_stress']:.4g}{error} ({design.fidelity})"
-    return f"{design.id}, with volume fraction {_volume(design):.4g} and peak stress {stress}"
+    warning = f". It buckles at {design.quantities['buckling_factor']:.3g} times its load" if buckles(design) else ""
+    return f"{design.id}, with volume fraction {_volume(design):.4g} and peak stress {stress}{warning}"
 
 
 def end_of_range(designs: Sequence[Design], design: Design) -> str | None:
@@ -69,11 +99,11 @@ def end_of_range(designs: Sequence[Design], design: Design) -> str | None:
     return None
 
 
-def write_part(folder: Path, results: Results, design: Design, output: Path) -> None:
+def write_part(folder: Path, results: Results, design: Design, output: Path, trust: bool = False) -> None:
     """Copy the design's file of that format if it has one, or else convert its outline."""
     suffix, part = output.suffix.lower(), folder / "parts" / design.part
-    if suffix not in (*SUFFIXES, ".vtu"):
-        raise InputError(f"{output}: a part can be written as {', '.join(SUFFIXES)} or .vtu")
+    if suffix not in PART_SUFFIXES:
+        raise InputError(f"{output}: a part can be written as {', '.join(PART_SUFFIXES)}")
     if output.resolve().parent in (part.parent.resolve(), (folder / PROBLEM).parent.resolve()):
         raise InputError(f"{output} would lie among the run's own files. Write it to another folder")
     if not part.exists():
@@ -87,6 +117,12 @@ def write_part(folder: Path, results: Results, design: Design, output: Path) -> 
             outline = _largest_piece(shapely.from_wkb(results.silhouettes[results.designs.index(design)]))
         else:
             outline = read_outline(part, results.unit, placement=results.placement)
+        if suffix == ".inp":
+            # Only a deck needs the solver.
+            from mftd_fe.high_fidelity.part_deck import write_part_deck
+
+            write_part_deck(read_model(folder / PROBLEM, trust=trust)[1], outline, draft)
+            return
         write_outline(outline, draft, thickness=results.thickness, unit=results.unit, placement=results.placement)
 
 

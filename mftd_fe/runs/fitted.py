@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import shapely
@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from mftd_fe.arrays import Floats
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder
-from mftd_fe.evolution.crossover import CROSSOVERS, neighbouring_parents
+from mftd_fe.evolution.crossover import neighbouring_parents
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Goal, Limit, Objective, values
 from mftd_fe.evolution.recipe import Perform
@@ -55,17 +55,19 @@ PROMISE = 1.03
 
 class FittedRecipe(ModelRecipe):
     lagging = True
+    budgets: ClassVar = BUDGETS
+    niche_kind = Niches
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         super().__init__(model, search, limits)
         chosen = search.model_dump(exclude_none=True, include=set(Budget.__annotations__))
-        self.budget = Budget(**vars(BUDGETS[search.effort]) | chosen)
+        self.budget = Budget(**vars(self.budgets[search.effort]) | chosen)
         self.generations, self.elite_count = self.budget.generations, self.budget.elites
         self.finishing_seconds = 6.0 * self.budget.parts * len(model.cases) ** 0.5
         self.site = Site(model)
         self.notes = [f"Singular: {zone.describe()}" for zone in self.site.zones]
         if search.stress_limit is not None:
-            self.goal = Goal((Objective("volume_fraction"), Objective("peak_stress")), tuple(limits))
+            self.goal = Goal(tuple(map(Objective, search.objectives)), tuple(limits))
 
     def first_designs(self, perform: Perform) -> list[Design]:
         rng, probes = random_stream(self.seed, 0, -1), []
@@ -90,6 +92,8 @@ class FittedRecipe(ModelRecipe):
                 if index < self.budget.mutants
                 else "refinement"
             )
+            if self.search.mutation and index < self.budget.mutants and rng.random() < 0.5:
+                kind = "own mutation"
             parent, bar = (
                 niches.parent(volume, rng, elsewhere=kind == "refinement"),
                 PROMISE * niches.best_stress(volume),
@@ -109,7 +113,7 @@ class FittedRecipe(ModelRecipe):
             families = [
                 neighbouring_parents(volumes, nearest, LATENT_SIZE + 1, 2 * LATENT_SIZE, rng) for _ in range(CANDIDATES)
             ]
-            points = np.array([CROSSOVERS[self.search.crossover](latents[family], rng) for family in families])
+            points = np.array([self.crossover(latents[family], rng) for family in families])
             densities, bar = self.densities(autoencoder.decode(points)), PROMISE * niches.best_stress(volume)
             tasks.append(
                 self._task("crossover", "child", volume, densities=densities, parent=elites[nearest].density, bar=bar)
@@ -141,12 +145,15 @@ class FittedRecipe(ModelRecipe):
 
     def _niches(self, designs: list[Design]) -> Niches:
         limit = self.search.stress_limit
-        return Niches(designs, self.goal, self.search.volume if limit is None else volume_range(designs, limit))
+        span = self.search.volume if limit is None else volume_range(designs, limit, self.goal)
+        return self.niche_kind(designs, self.goal, span)
 
     def _task(self, stage: str, function: str, volume: float, **arguments: Any) -> Task:
         return Task(stage, f"{TASKS}:{function}", {"volume": float(volume), "steps": self.budget.steps, **arguments})
 
     def _seed(self, stage: str, kind: str, volume: float, rng: Generator, **arguments: float | Floats) -> Task:
+        if self.search.seeder and stage == "seeding":
+            return self._task(stage, "users_seed", volume)
         # A few radii only, as a worker keeps a filter for each.
         radii = self.search.filter_radii or max(self.site.grain, self.site.min_thickness / 2.5) * np.linspace(
             *RADII_IN_GRAINS, 7

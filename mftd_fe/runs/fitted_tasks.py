@@ -16,8 +16,10 @@ from mftd_fe.evolution.tasks import Outcome
 from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.model import Model
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.high_fidelity.aim import STRENGTH, Aim
+from mftd_fe.high_fidelity.bounds import tightened
 from mftd_fe.high_fidelity.carving import with_holes, without_member, without_stubs
-from mftd_fe.high_fidelity.fitted import analyse_shape
+from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
 from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.high_fidelity.tracing import Tracer
@@ -25,6 +27,8 @@ from mftd_fe.high_fidelity.verification import verify, write_fields
 from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.runs.context import Context
+from mftd_fe.runs.judging import judge
+from mftd_fe.runs.own_operators import own_mutant, own_seed
 from mftd_fe.runs.paper_tasks import density_space
 
 SEEDERS: dict[str, Callable[..., Floats]] = {
@@ -40,7 +44,7 @@ FINISHES = (1.4, 2.0)
 
 
 @contextmanager
-def _at_the_designs_cost() -> Iterator[None]:
+def at_the_designs_cost() -> Iterator[None]:
     """A degenerate shape can defeat the polygon and matrix libraries. It would do so again on every restart."""
     try:
         yield
@@ -57,23 +61,41 @@ def shape_of(context: Context, design: Design) -> Shape:
     return Shape.from_json(tracer_of(context.model).site.wall, str(design.shape))
 
 
+def design_of(
+    context: Context, shape: Shape, analysis: Analysis, quantities: dict[str, float], operator: str
+) -> Design:
+    density = tracer_of(context.model).density(shape).astype(np.float32)
+    return Design(density, quantities, operator, analysis.evaluation.case, "fitted", shape.to_json())
+
+
 def _refined(
-    context: Context, shape: Shape, operator: str, volume: float, steps: int, bar: float = np.inf, spent: int = 0
+    context: Context,
+    shape: Shape,
+    operator: str,
+    volume: float,
+    steps: int,
+    bar: float = np.inf,
+    spent: int = 0,
+    aim: Aim = STRENGTH,
 ) -> Outcome:
     """`spent` analyses went into making the shape. There is no design if it shows no promise of a peak below `bar`."""
     tracer = tracer_of(context.model)
-    refinement = Refinement(tracer, shape, volume)
+    refinement = Refinement(tracer, shape, volume, bounds=context.problem.bounds, aim=aim)
     if not refinement.travel(steps, bar):
         return Outcome(evaluations=spent + refinement.analyses)
     refinement.settle()
     if (best := refinement.best) is None:
         return Outcome(evaluations=spent + refinement.analyses, failure="it cannot keep its thickness and radii")
-    evaluation, density = best.analysis.evaluation, tracer.density(best.shape).astype(np.float32)
-    design = Design(density, evaluation.quantities, operator, evaluation.case, "fitted", best.shape.to_json())
-    return Outcome([design], spent + refinement.analyses)
+    # An evaluator gets a fresh mesh, so that its figures depend on the shape alone.
+    analysis = analyse_shape(tracer.site, best.shape) if context.problem.evaluator else best.analysis
+    try:
+        quantities = judge(context, analysis)
+    except Infeasible as error:
+        return Outcome(evaluations=spent + refinement.analyses, failure=str(error))
+    return Outcome([design_of(context, best.shape, analysis, quantities, operator)], spent + refinement.analyses)
 
 
-@_at_the_designs_cost()
+@at_the_designs_cost()
 def seed(
     context: Context,
     rng: Generator,
@@ -91,21 +113,44 @@ def seed(
     return _refined(context, without_stubs(tracer, tracer.trace(density)), operator, volume, steps, bar, spent=1)
 
 
-@_at_the_designs_cost()
+@at_the_designs_cost()
+def users_seed(context: Context, rng: Generator, volume: float, steps: int) -> Outcome:
+    return _refined(context, own_seed(context, tracer_of(context.model), volume, rng), "own seed", volume, steps)
+
+
+@at_the_designs_cost()
 def mutate(
-    context: Context, rng: Generator, parent: Design, kind: str, volume: float, steps: int, bar: float
+    context: Context,
+    rng: Generator,
+    parent: Design,
+    kind: str,
+    volume: float,
+    steps: int,
+    bar: float,
+    aim: Aim = STRENGTH,
 ) -> Outcome:
     tracer, shape = tracer_of(context.model), shape_of(context, parent)
     if kind == "refinement":
-        return _refined(context, shape.refitted(), kind, volume, steps, bar)
+        return _refined(context, shape.refitted(), kind, volume, steps, bar, aim=aim)
+    if kind == "own mutation":
+        return _refined(context, own_mutant(context, tracer, shape, rng), kind, volume, steps, bar, aim=aim)
     if kind == "new holes":
-        return _refined(context, with_holes(tracer, shape, rng.uniform(0.5, 0.95)), kind, volume, steps, bar, spent=1)
-    return _refined(context, without_member(tracer, shape, rng), kind, volume, steps, bar, spent=2)
+        return _refined(
+            context, with_holes(tracer, shape, rng.uniform(0.5, 0.95)), kind, volume, steps, bar, spent=1, aim=aim
+        )
+    return _refined(context, without_member(tracer, shape, rng), kind, volume, steps, bar, spent=2, aim=aim)
 
 
-@_at_the_designs_cost()
+@at_the_designs_cost()
 def child(
-    context: Context, rng: Generator, densities: Floats, parent: Floats, volume: float, steps: int, bar: float
+    context: Context,
+    rng: Generator,
+    densities: Floats,
+    parent: Floats,
+    volume: float,
+    steps: int,
+    bar: float,
+    aim: Aim = STRENGTH,
 ) -> Outcome:
     """Screen the densities by one analysis each, and refine the stiffest for its weight."""
     tracer, volumes = tracer_of(context.model), context.model.mesh.volumes
@@ -122,49 +167,60 @@ def child(
     if not screened:
         raise Infeasible("no child is both new and in one piece")
     best = without_stubs(tracer, min(screened, key=lambda pair: pair[0])[1])
-    return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1)
+    return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1, aim=aim)
 
 
-@_at_the_designs_cost()
+@at_the_designs_cost()
 def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
     """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
-    model, tracer, shape = context.model, tracer_of(context.model), shape_of(context, parent)
-    path, analyses, failure = context.parts / f"{name}.step", 0, "it cannot keep its thickness and radii"
+    tracer, shape, bounds = tracer_of(context.model), shape_of(context, parent), context.problem.bounds
+    analyses, failure = 0, "it cannot keep its thickness and radii"
     if abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
-        refinement = Refinement(tracer, shape, volume)
+        refinement = Refinement(tracer, shape, volume, bounds=bounds)
         refinement.travel(steps)
         refinement.settle(SETTLING[:2])
         shape, analyses = refinement.current.shape, refinement.analyses
     for attempt, fineness in enumerate(FINISHES):
-        refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness)
+        refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness, bounds)
         refinement.settle(SETTLING[0 if attempt else 2 :])
-        shape, analyses = (refinement.best or refinement.current).shape, analyses + refinement.analyses
-        write_outline(shape.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
+        settled = refinement.best or refinement.current
+        shape, analyses = settled.shape, analyses + refinement.analyses
         try:
-            convergence, thickness = verify(tracer.site, path)
+            part = verified(context, parent, shape, name)
         except Infeasible as error:
             failure = str(error)
             continue
-        analysis = convergence.analysis
-        write_fields(analysis, path.with_suffix(".vtu"))
-        evidence = {
-            "unknowns": convergence.unknowns,
-            "peaks": convergence.peaks,
-            "peak_at": analysis.peak_at.tolist(),
-            "least_thickness": thickness,
-            "zones": [zone.describe() for zone in tracer.site.zones],
-        }
-        design = replace(
-            parent,
-            density=tracer.density(shape).astype(np.float32),
-            quantities=analysis.evaluation.quantities,
-            case=analysis.evaluation.case,
-            fidelity="verified",
-            shape=shape.to_json(),
-            stress_error=convergence.error,
-            part=path.name,
-            evidence=evidence,
-            id=name,
-        )
-        return Outcome([design], analyses + len(convergence.peaks))
+        analyses += len(part.evidence["peaks"])
+        stricter = tightened(bounds, settled.quantities, part.quantities)
+        if stricter == bounds or settled.shortfall or fineness == FINISHES[-1]:
+            return Outcome([part], analyses)
+        bounds = stricter
     return Outcome(evaluations=analyses, failure=failure)
+
+
+def verified(context: Context, parent: Design, shape: Shape, name: str) -> Design:
+    """Export a shape, and measure the file. Raises Infeasible if it falls short."""
+    model, tracer, path = context.model, tracer_of(context.model), context.parts / f"{name}.step"
+    write_outline(shape.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
+    convergence, thickness = verify(tracer.site, path)
+    analysis = convergence.analysis
+    write_fields(analysis, path.with_suffix(".vtu"))
+    evidence = {
+        "unknowns": convergence.unknowns,
+        "peaks": convergence.peaks,
+        "peak_at": analysis.peak_at.tolist(),
+        "least_thickness": thickness,
+        "zones": [zone.describe() for zone in tracer.site.zones],
+    }
+    return replace(
+        parent,
+        density=tracer.density(shape).astype(np.float32),
+        quantities=parent.quantities | convergence.quantities(context.problem.quantities),
+        case=analysis.evaluation.case,
+        fidelity="verified",
+        shape=shape.to_json(),
+        stress_error=convergence.error,
+        part=path.name,
+        evidence=evidence,
+        id=name,
+    )

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from mftd_fe.arrays import Floats
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Goal, values
+from mftd_fe.problem.quantities import AMOUNTS
 
 COUNT = 7
 
@@ -16,12 +17,16 @@ ALIKE = 0.12
 """Two designs that differ in less than this share of their material are one design."""
 
 
-def volume_range(designs: list[Design], stress_limit: float) -> tuple[float, float]:
-    """A range round the least volume that should meet the limit, if stress goes inversely as volume beyond the designs."""
+def volume_range(designs: list[Design], stress_limit: float, goal: Goal) -> tuple[float, float]:
+    """A range round the least volume that should meet the limit, if stress goes inversely as volume."""
     volumes, stresses = values(designs, "volume_fraction"), values(designs, "peak_stress")
     # From designs that just meet the limit or just miss it, since the estimate is poor from far away.
     closest = np.argsort(np.abs(np.log(stresses / stress_limit)))[: max(len(designs) // 3, 1)]
     estimate = min((volumes * stresses / stress_limit)[closest].min(), volumes[stresses <= stress_limit].min(initial=1))
+    # A constraint may need more material than the stress does: between the last miss and the first design to meet it.
+    missed = Goal((), tuple(each for each in goal.limits if each.name not in AMOUNTS)).violations(designs) > 0
+    meeting = volumes[~missed].min(initial=1)
+    estimate = max(estimate, np.sqrt(meeting * volumes[missed & (volumes < meeting)].max(initial=0)))
     middle = float(np.clip(estimate, 0.05, 0.8))
     return round(0.85 * middle, 3), round(1.2 * middle, 3)
 
@@ -32,8 +37,8 @@ class Niches:
         self.width = (span[1] - span[0]) / (COUNT - 1)
         self._own, self._stresses = values(designs, "volume_fraction"), values(designs, "peak_stress")
         # The volume is not held against a design here, as refinement changes it.
-        limits = tuple(limit for limit in goal.limits if limit.name != "volume_fraction")
-        self._violations = Goal(goal.objectives, limits).violations(designs)
+        limits = tuple(limit for limit in goal.limits if limit.name not in AMOUNTS)
+        self._goal, self._violations = goal, Goal(goal.objectives, limits).violations(designs)
 
     def _expected(self, volume: float) -> Floats:
         """The stress that each design should have at `volume`, on the safe side the further away that is."""

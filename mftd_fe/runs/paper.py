@@ -9,7 +9,7 @@ from numpy.random import Generator
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder
-from mftd_fe.evolution.crossover import CROSSOVERS, random_parents
+from mftd_fe.evolution.crossover import random_parents
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Limit
 from mftd_fe.evolution.recipe import Perform
@@ -63,7 +63,7 @@ class PaperRecipe(ModelRecipe):
     def children(self, generation: int, elites: list[Design], autoencoder: Autoencoder, rng: Generator) -> list[Task]:
         name, latents = self.search.crossover, autoencoder.encode(self.images(elites))
         families = [latents[random_parents(len(elites), LATENT_SIZE + 1, rng)] for _ in range(self.child_count)]
-        points = np.reshape([CROSSOVERS[name](parents, rng) for parents in families], (-1, LATENT_SIZE))
+        points = np.reshape([self.crossover(parents, rng) for parents in families], (-1, LATENT_SIZE))
         densities = self.densities(autoencoder.decode(points))
         return [Task("evaluation", f"{TASKS}:evaluate", {"density": row, "operator": name}) for row in densities]
 

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.evolution.autoencoder import TRAININGS
+from mftd_fe.evolution.crossover import CROSSOVERS, simplex_crossover
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Goal, Limit, Objective, values
 from mftd_fe.evolution.recipe import Recipe
@@ -16,11 +17,18 @@ from mftd_fe.geometry.model import Model
 from mftd_fe.imaging.raster import Raster
 from mftd_fe.problem.search import Search
 
-RECIPES = {"paper": "mftd_fe.runs.paper:PaperRecipe", "fitted": "mftd_fe.runs.fitted:FittedRecipe"}
+RECIPES = {
+    "paper": "mftd_fe.runs.paper:PaperRecipe",
+    "fitted": "mftd_fe.runs.fitted:FittedRecipe",
+    "gradient-free": "mftd_fe.runs.gradient_free:GradientFreeRecipe",
+}
 
 
 class ModelRecipe(Recipe):
-    """Least volume and least peak stress, over the range of `search.volume`. A subclass sets the budgets."""
+    """The objectives of `search`, over the range of `search.volume`. A subclass sets the budgets."""
+
+    # The time limit of a user's evaluator, for each design.
+    evaluator_seconds = 0.0
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         self.model, self.search = model, search
@@ -28,9 +36,12 @@ class ModelRecipe(Recipe):
         centres = model.mesh.centres
         self._twins = [KDTree(centres).query(mirror.reflect(centres))[1] for mirror in model.mirrors]
         lightest, heaviest = search.volume
-        objectives = Objective("volume_fraction", enough=lightest), Objective("peak_stress")
+        enough = {} if "volume_fraction" in search.maximise else {"volume_fraction": lightest}
+        objectives = tuple(Objective(name, name in search.maximise, enough.get(name)) for name in search.objectives)
         self.goal = Goal(objectives, (Limit("volume_fraction", max=heaviest), *limits))
         self.seed, self.patience, self.training = search.seed, search.patience, TRAININGS[search.vae]
+        # A user's own is put here by the run, which alone may load it.
+        self.crossover = CROSSOVERS.get(search.crossover, simplex_crossover)
 
     def images(self, designs: Sequence[Design]) -> Floats:
         return self.raster.to_image(np.array([design.density for design in designs]))
@@ -46,12 +57,13 @@ class ModelRecipe(Recipe):
         return None if self.search.crossover == "none" else self.images(elites)
 
     def best_figures(self, elites: list[Design]) -> str:
-        """For the progress line: the least stress within each of three fixed volumes."""
-        best = front(elites, self.goal)
-        volumes, stresses = values(best, "volume_fraction"), values(best, "peak_stress")
+        """For the progress line: the best of the second objective within each of three fixed volumes."""
+        best, objective = front(elites, self.goal), self.goal.objectives[1]
+        volumes, found = values(best, "volume_fraction"), values(best, objective.name)
+        pick = np.max if objective.maximise else np.min
         marks = [mark for mark in np.unique(np.linspace(*self.search.volume, 4)[1:]) if (volumes <= mark).any()]
-        figures = ", ".join(f"{stresses[volumes <= mark].min():#.4g} at {mark:.2g}" for mark in marks)
-        return f"stress {figures}" if marks else "no design is within the limits yet"
+        figures = ", ".join(f"{pick(found[volumes <= mark]):#.4g} at {mark:.2g}" for mark in marks)
+        return f"{objective.name.removeprefix('peak_')} {figures}" if marks else "no design is within the limits yet"
 
     def silhouette(self, design: Design) -> shapely.Geometry:
         """The material of a design, for pictures: here, its solid cells."""

@@ -19,7 +19,7 @@ from mftd_fe.report.page import page
 from mftd_fe.report.scene import rings, scene
 from mftd_fe.report.stress_image import stress_image
 from mftd_fe.runs.atomic import replacing
-from mftd_fe.runs.export import end_of_range, lightest_holding, stress_with_error
+from mftd_fe.runs.export import buckles, end_of_range, lightest_holding, stress_with_error
 from mftd_fe.runs.folder import Checkpoint, RunFolder
 from mftd_fe.runs.recipe import ModelRecipe
 from mftd_fe.runs.results import Results, published
@@ -147,7 +147,9 @@ class Report:
 
 def _choices(designs: Sequence[Design]) -> list[dict[str, Any]]:
     """What `mftd export --stress` gives, from each stress at which that can change."""
-    stresses = sorted(stress_with_error(design) for design in designs if design.fidelity == "verified")
+    stresses = sorted(
+        stress_with_error(design) for design in designs if design.fidelity == "verified" and not buckles(design)
+    )
     chosen = [lightest_holding(designs, stress) for stress in stresses]
     return [
         {"from": stress, "id": design.id, "note": end_of_range(designs, design)}

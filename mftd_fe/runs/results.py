@@ -1,7 +1,7 @@
 """The finished front of a run, and its files."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import shapely
@@ -36,6 +36,7 @@ class Results:
     stages: dict[str, Tally]
     seconds: float
     elites: str
+    maximised: list[str] = field(default_factory=list)
 
 
 def read_results(folder: Path) -> Results | None:

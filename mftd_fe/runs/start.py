@@ -2,7 +2,8 @@
 
 import math
 import pkgutil
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -12,8 +13,9 @@ from mftd_fe.evolution.loop import Population, first_generation, next_generation
 from mftd_fe.evolution.tasks import in_process
 from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.model import Model
+from mftd_fe.problem.quantities import AMOUNTS
 from mftd_fe.problem.schema import Problem
-from mftd_fe.runs.context import Context
+from mftd_fe.runs.context import LOG, Context
 from mftd_fe.runs.driver import Driver
 from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.inputs import PROBLEM, details, identity, keep_inputs
@@ -21,25 +23,37 @@ from mftd_fe.runs.progress import show_progress
 from mftd_fe.runs.recipe import RECIPES, ModelRecipe
 from mftd_fe.runs.reporting import Report
 from mftd_fe.runs.results import Results
+from mftd_fe.runs.user_code import Function, UserCode, announcements, checked_crossover
 from mftd_fe.runs.workers.pool import Pool
 
 
 def recipe_for(problem: Problem, model: Model) -> ModelRecipe:
     limits = [Limit(name, limit.min, limit.max) for name, limit in problem.constraints.items()]
-    return pkgutil.resolve_name(RECIPES[problem.search.recipe])(model, problem.search, limits)
+    name = problem.search.recipe if problem.search.recipe == "paper" or _has_gradients(problem) else "gradient-free"
+    recipe: ModelRecipe = pkgutil.resolve_name(RECIPES[name])(model, problem.search, limits)
+    recipe.evaluator_seconds = problem.evaluator.time_limit if problem.evaluator else 0.0
+    return recipe
+
+
+def _has_gradients(problem: Problem) -> bool:
+    """Whether refinement for stress, within the bounds that it holds, serves all that the problem asks."""
+    bounds = problem.bounds
+    held = [
+        name in (*AMOUNTS, "peak_stress") or (name in bounds and None in (limits.min, limits.max))
+        for name, limits in problem.constraints.items()
+    ]
+    return problem.search.is_for_strength and all(held) and problem.evaluator is None
 
 
 def run_problem(
-    path: Path,
-    out: Path,
-    pool: Pool,
-    overrides: Sequence[str] = (),
-    trust: bool = False,
-    minutes: float | None = None,
+    problem: Problem, model: Model, out: Path, pool: Pool, minutes: float | None, functions: Mapping[str, Function]
 ) -> Results:
     """Start, continue or extend the run in `out`. Bad input is found before the folder is touched."""
-    problem, model = read_model(path, overrides, trust)
-    recipe, folder = recipe_for(problem, model), RunFolder(out)
+    for line in announcements(problem):
+        print(line, file=sys.stderr, flush=True)
+    recipe, folder, code = recipe_for(problem, model), RunFolder(out), UserCode.load(problem, functions)
+    if "crossover" in code.functions:
+        recipe.crossover = checked_crossover(code.functions["crossover"])
     deadline = pool.started + (math.inf if minutes is None else 60 * minutes)
     # One thread here too: the cores are the workers', and sums must not depend on how many there are.
     with folder.claimed(identity(problem, model), details(problem)), threadpool_limits(1), show_progress() as progress:
@@ -48,7 +62,7 @@ def run_problem(
         progress.say(f"{problem.name}: {len(model.mesh.cells):,} cells, {recipe.elite_count} elites, {workers}")
         for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
             progress.say(note)
-        pool.share(Context(model, problem.search, folder.drafts.absolute()))
+        pool.share(Context(model, problem, folder.drafts.absolute(), code, (out / LOG).absolute()))
         return Driver(recipe, folder, pool, progress, Report(problem, recipe, folder), deadline).run()
 
 
@@ -58,14 +72,14 @@ def report_again(path: Path, trust: bool = False) -> Path:
     folder.manifest()
     problem, model = read_model(path / PROBLEM, trust=trust)
     report = Report(problem, recipe_for(problem, model), folder)
-    in_process(Context(model, problem.search, folder.drafts))(report.errands())
+    in_process(Context(model, problem, folder.drafts))(report.errands())
     report.write()
     return report.path
 
 
 def generations(problem: Problem, model: Model) -> Iterator[Population]:
     """The seeds, then one more generation at each `next`, without end: in this process, and never saved."""
-    recipe, execute = recipe_for(problem, model), in_process(Context(model, problem.search, Path()))
+    recipe, execute = recipe_for(problem, model), in_process(Context(model, problem, Path()))
     population = first_generation(recipe, execute)
     while True:
         yield population

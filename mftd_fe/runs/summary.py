@@ -14,9 +14,11 @@ ROWS = 8
 def summary(results: Results, folder: Path) -> str:
     """A few designs along the front, and the command that exports one."""
     designs = [results.designs[index] for index in spread_evenly(results.designs, results.objectives[0], ROWS)]
-    rows = [["id", *results.objectives, "stress_error", "fidelity"]]
+    stability = [name for name in ["buckling_factor"] if all(name in design.quantities for design in designs)]
+    names = list(dict.fromkeys([*results.objectives, *stability]))
+    rows = [["id", *names, "stress_error", "fidelity"]]
     for design in designs:
-        figures = [f"{design.quantities[name]:#.4g}" for name in results.objectives]
+        figures = [f"{design.quantities[name]:#.4g}" for name in names]
         error = "-" if design.stress_error is None else f"{design.stress_error:.1%}"
         rows.append([design.id, *figures, error, design.fidelity])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

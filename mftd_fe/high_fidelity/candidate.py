@@ -1,0 +1,59 @@
+"""A design, as a user's evaluator gets it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import shapely
+
+from mftd_fe.arrays import Indices
+from mftd_fe.geometry.export import write_outline
+from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.high_fidelity.fitted import Analysis
+from mftd_fe.high_fidelity.verification import write_fields
+from mftd_fe.physics.calculix import write_deck
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """`quantities` are the built-in ones. `folder` is empty, and is deleted when the evaluator returns."""
+
+    analysis: Analysis
+    quantities: dict[str, float]
+    folder: Path
+
+    @property
+    def model(self) -> Model:
+        return self.analysis.solution.model
+
+    @property
+    def outline(self) -> Outline:
+        """The exact boundary, in lines, arcs and splines."""
+        return self.analysis.outline
+
+    @property
+    def polygon(self) -> shapely.Polygon:
+        return self.outline.polygon
+
+    @property
+    def mesh(self) -> Mesh:
+        """Curved six-node triangles."""
+        return self.analysis.solution.mesh
+
+    @property
+    def groups(self) -> dict[str, Indices]:
+        """The mesh's nodes under each support and load, by names such as "support[0]" and "load[1]"."""
+        return self.analysis.solution.groups
+
+    def write(self, name: str | Path) -> Path:
+        """Write a deck, the mesh with its stress, or the outline, by the suffix. A bare name goes into `folder`."""
+        path, model = self.folder / name, self.model
+        match path.suffix.lower():
+            case ".inp":
+                write_deck(self.analysis.solution, path)
+            case ".vtu":
+                write_fields(self.analysis, path)
+            case _:
+                write_outline(self.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
+        return path

@@ -1,0 +1,23 @@
+"""Whether a problem's objectives and constraints name quantities that its designs will have."""
+
+from mftd_fe.problem.faults import Faults, suggestion
+from mftd_fe.problem.quantities import BUILT_IN, NEED_DENSITY, VOXEL
+from mftd_fe.problem.schema import Problem
+
+
+def check_goal(problem: Problem, faults: Faults) -> None:
+    """An evaluator's names are known only when it runs."""
+    search, paper = problem.search, problem.search.recipe == "paper"
+    keys = [(f"search.{key}", name) for key in ("minimise", "maximise") for name in getattr(search, key)]
+    for key, name in [*keys, *((f"constraints.{name}", name) for name in problem.constraints)]:
+        if name not in BUILT_IN and not problem.evaluator:
+            known = f"Without an [evaluator] there are: {', '.join(BUILT_IN)}"
+            faults.add(key, f'no quantity is named "{name}".{suggestion(name, BUILT_IN)} {known}')
+        elif name in NEED_DENSITY and problem.material.density is None:
+            faults.add(key, f"{name} needs material.density")
+        elif paper and name in BUILT_IN and name not in VOXEL:
+            faults.add(key, f"{name} needs a body-fitted mesh. The paper recipe has only: {', '.join(VOXEL)}")
+    own = {"evaluator": problem.evaluator, "search.seeder": search.seeder, "search.mutation": search.mutation}
+    for key in own:
+        if paper and own[key]:
+            faults.add(key, 'works on smooth shapes, which recipe = "paper" does not make')
