@@ -4,12 +4,14 @@ import subprocess
 
 import numpy as np
 import pytest
-from sample_files import LUG, LUG_GROUPS, OCC, TIP, WALL, model_of, written
+from sample_files import LUG, LUG_GROUPS, OCC, PLATE, ROOT, TIP, WALL, model_of, written
 
+import mftd_fe as mftd
 from mftd_fe.geometry.triangulation import NO_POINTS
 from mftd_fe.high_fidelity.convergence import finer_analyses
 from mftd_fe.high_fidelity.singularities import support_zones
 from mftd_fe.physics.calculix import write_deck
+from mftd_fe.runs.user_code import UserCode
 
 BEARING = '[[load]]\non = "bore"\nforce = [30, -10]\n'
 PINNED = '[[support]]\non = { near = [57, 46] }\ntype = "pin"\n[[support]]\non = { near = [-8, 18] }\ntype = "normal"\n'
@@ -47,3 +49,16 @@ def test_calculix_confirms_the_peak_stress(tmp_path, script, tables, key):
     write_deck(analysis.solution, tmp_path / "lug.inp")
     theirs = (analysis.gauge @ calculix_stresses(tmp_path / "lug.inp").T).max(axis=0)
     assert theirs == pytest.approx(analysis.readings.max(axis=1), rel=0.03)
+
+
+@pytest.mark.parametrize("stress", [15, 30])
+def test_the_shipped_evaluator_follows_the_hardening_law(tmp_path, stress):
+    """Equal tension both ways in plane strain, at a Poisson's ratio of 0: sigma_zz starts at 0, and grows with flow."""
+    evaluator = UserCode.load(mftd.load(ROOT / "problems/lbracket-calculix.toml"), {}).functions["evaluator"]
+    tables = "".join(f'[[support]]\non = {{ near = {at} }}\ntype = "normal"\n' for at in ([0, 20], [50, 0]))
+    tables += f"[[load]]\non = [{{ near = [100, 20] }}, {{ near = [50, 40] }}]\npressure = {-stress}\n"
+    keys = "geometry.size=5", "geometry.plane=strain", "material.poisson=0", "material.young=20000"
+    model = model_of(written(tmp_path / "plate.geo", PLATE), tables, *keys)
+    candidate = mftd.Candidate(next(finer_analyses(model, model.space, [], NO_POINTS)), {}, tmp_path)
+    # sigma_zz = E strain, so the von Mises stress 1.5 stress - E strain meets 25 + 1000 strain.
+    assert evaluator(candidate)["plastic_strain"] == pytest.approx(max(1.5 * stress - 25, 0) / 21000, rel=0.01)
