@@ -4,9 +4,10 @@ from typing import Any
 
 import basix.ufl
 import dolfinx
+import dolfinx.cpp as cpp
 import numpy as np
 import ufl
-from dolfinx import cpp, fem
+from dolfinx import fem
 from dolfinx.common import IndexMap
 from mpi4py import MPI
 from scipy.sparse import csr_array
@@ -32,7 +33,8 @@ def _domain(mesh: Mesh) -> dolfinx.mesh.Mesh:
     vertices, corners = np.unique(cells[:, : mesh.corners.shape[1]], return_inverse=True)
     maps = [IndexMap(MPI.COMM_SELF, count) for count in (len(vertices), len(cells), len(mesh.points))]
     topology = cpp.mesh.Topology(kind, maps[0], maps[1], cpp.graph.AdjacencyList_int32(corners.astype(np.int32)), None)
-    mapping = fem.coordinate_element(element.basix_element)._cpp_object
+    # mypy sees only the first signature of this single-dispatch function.
+    mapping = fem.coordinate_element(element.basix_element)._cpp_object  # type: ignore[call-arg, arg-type]
     geometry = cpp.mesh.Geometry_float64(maps[2], cells, mapping, mesh.points, np.arange(len(mesh.points)))
     return dolfinx.mesh.Mesh(cpp.mesh.Mesh_float64(MPI.COMM_SELF, topology, geometry), ufl.Mesh(element))
 

@@ -24,7 +24,7 @@ COMPONENTS: dict[Direction, int] = {"in-plane": 2, "out-of-plane": 3}
 SHEAR_FACTOR = 5 / 6
 
 RELAXATION = 0.1
-"""Shear stiffness is scaled by t^2 / (t^2 + RELAXATION h^2), after Lyly, Stenberg and Vihinen.
+"""Shear stiffness is scaled by t^2 / (t^2 + RELAXATION h^2).
 
 It then never outgrows the bending stiffness on a cell of size h, so a thin plate does not lock.
 """
