@@ -18,17 +18,40 @@ REFEREE = ROOT.parent / "shared" / "referee"
 SMALL = ["effort=quick", "seeds=2", "mutants=2", "children=1", "generations=1"]
 
 
-def run(problem, out, *search, size):
+BRACKET = (
+    ROOT / "problems" / "lbracket.toml",
+    0.04,
+    "volume=[0.4,0.5]",
+    "parts=3",
+    "ignore_within=0.04",
+    "min_thickness=0.07",
+)
+
+
+def command(out, problem, size, *search):
     settings = [f"--set=search.{each}" for each in (*SMALL, *search)]
-    subprocess.run(["mftd", "run", problem, "--out", out, f"--set=geometry.size={size}", *settings], check=True)
+    return ["mftd", "run", problem, "--out", out, f"--set=geometry.size={size}", *settings]
+
+
+def run(out, *problem):
+    subprocess.run(command(out, *problem), check=True)
     return list(csv.DictReader((out / "front.csv").read_text().splitlines()))
 
 
 @pytest.fixture(scope="module")
 def bracket(tmp_path_factory):
     out = tmp_path_factory.mktemp("bracket")
-    search = "volume=[0.4,0.5]", "parts=3", "ignore_within=0.04", "min_thickness=0.07"
-    return out, run(ROOT / "problems" / "lbracket.toml", out, *search, size=0.04)
+    return out, run(out, *BRACKET)
+
+
+def test_a_killed_run_ends_on_other_ranks_with_the_same_parts(bracket, tmp_path):
+    with subprocess.Popen([*command(tmp_path, *BRACKET), "--workers=1"], stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("Seeding: stress") for line in process.stderr)
+        process.kill()
+    subprocess.run(["mpiexec", "-n", "2", *command(tmp_path, *BRACKET)], check=True)
+    out, rows = bracket
+    for name in ("front.csv", *(row["part"] for row in rows)):
+        assert (tmp_path / name).read_text() == (out / name).read_text()
 
 
 def test_every_part_is_verified_and_beats_a_relieved_density_optimum(bracket):
@@ -74,7 +97,7 @@ def test_an_independent_solver_confirms_the_stress(bracket):
 
 def test_a_stress_limit_finds_its_own_range(tmp_path):
     problem = problem_on(written(tmp_path / "plate.geo", PLATE), WALL + TIP.replace("-10", "-100"))
-    rows = run(problem, tmp_path / "run", "stress_limit=24", "parts=4", "mirror=y", size=2)
+    rows = run(tmp_path / "run", problem, 2, "stress_limit=24", "parts=4", "mirror=y")
     stresses = [float(row["peak_stress"]) for row in rows]
     assert min(stresses) < 24 < max(stresses)
     subprocess.run(["mftd", "export", tmp_path / "run", "--stress", "24", "-o", tmp_path / "part.dxf"], check=True)

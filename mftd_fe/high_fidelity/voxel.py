@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.model import Model
 from mftd_fe.high_fidelity.evaluation import Evaluation
@@ -20,22 +20,33 @@ class VoxelEvaluator:
     def __init__(self, model: Model) -> None:
         self._model, self._design = model, DesignCells(model)
 
-    def __call__(self, density: Floats) -> Evaluation:
-        """Raises Infeasible if the design does not carry its load. The compliance is the largest of any case."""
-        model = self._model
-        material = (density >= 0.5) | model.solid_cells
+    def _solve(self, material: Mask) -> tuple[Indices, Floats, Floats]:
+        """The cells that carry the load, their von Mises stress by (cell, case), and each case's compliance."""
         body = Body(self._design, self._design.loaded_piece(material))
         whole = np.ones(len(body.cells))
         forces = body.forces(whole)
         displacements, _ = body.equilibrium(whole).settle(forces)
         if not np.isfinite(displacements).all():
             raise Infeasible("its displacements are not finite")
-        peaks = (von_mises(body.stress(displacements)) * self._design.counted[body.cells, None]).max(axis=0)
+        return body.cells, von_mises(body.stress(displacements)), (forces * displacements).sum(axis=0)
+
+    def field(self, density: Floats) -> tuple[Floats, Floats]:
+        """The worst stress at each cell's centre, which is zero off the loaded piece, and where its peak is."""
+        cells, by_case, _ = self._solve((density >= 0.5) | self._model.solid_cells)
+        stress = np.bincount(cells, by_case.max(axis=1), len(density)).astype(float)
+        return stress, self._model.mesh.centres[(stress * self._design.counted).argmax()]
+
+    def __call__(self, density: Floats) -> Evaluation:
+        """Raises Infeasible if the design does not carry its load. The compliance is the largest of any case."""
+        model = self._model
+        material = (density >= 0.5) | model.solid_cells
+        cells, stress, compliance = self._solve(material)
+        peaks = (stress * self._design.counted[cells, None]).max(axis=0)
         area = float(model.mesh.volumes[material].sum())
         quantities = {
             "volume_fraction": area / model.full_area,
             "peak_stress": float(peaks.max()),
-            "compliance": float((forces * displacements).sum(axis=0).max()),
+            "compliance": float(compliance.max()),
         }
         if model.material.density is not None:
             quantities["mass"] = area * model.thickness * model.material.density

@@ -82,22 +82,12 @@ class FittedRecipe(ModelRecipe):
         return probes + perform([self._seed("seeding", kinds[lap % 4], volumes[niche], rng) for lap, niche in places])
 
     def mutations(self, generation: int, elites: list[Design], rng: Generator) -> list[Task]:
-        niches, crossing = self._niches(elites), self.search.crossover != "none"
-        tasks = []
-        for index, volume in enumerate(
-            niches.turns(generation, self.budget.mutants + self.budget.children * (not crossing))
-        ):
-            kind = (
-                str(rng.choice(list(MUTATIONS), p=list(MUTATIONS.values())))
-                if index < self.budget.mutants
-                else "refinement"
-            )
-            if self.search.mutation and index < self.budget.mutants and rng.random() < 0.5:
-                kind = "own mutation"
-            parent, bar = (
-                niches.parent(volume, rng, elsewhere=kind == "refinement"),
-                PROMISE * niches.best_stress(volume),
-            )
+        niches, mutants, tasks = self._niches(elites), self.budget.mutants, []
+        spare = self.budget.children if self.search.crossover == "none" else 0
+        for index, volume in enumerate(niches.turns(generation, mutants + spare)):
+            kind = self._mutation(rng) if index < mutants else "refinement"
+            parent = niches.parent(volume, rng, elsewhere=kind == "refinement")
+            bar = PROMISE * niches.best_stress(volume)
             if kind == "density":
                 start = volume + rng.uniform(0.2, 0.6) * (parent.density - volume)
                 tasks.append(self._seed("mutation", "stress", volume, rng, bar=bar, start=start))
@@ -125,28 +115,35 @@ class FittedRecipe(ModelRecipe):
 
     def finish(self, elites: list[Design], perform: Perform) -> list[Design]:
         niches = self._niches(elites)
-        levels = np.unique(np.linspace(niches.volumes[0], niches.volumes[-1], self.budget.parts).round(9))
-        parts = perform([self._finish(f"p{index:02}", niches.ranked(v)[0], v) for index, v in enumerate(levels)][::-1])
+        volumes = np.unique(np.linspace(*self._span(elites), self.budget.parts).round(9))
+        levels = {f"p{index:02}": float(volume) for index, volume in enumerate(volumes)}
+        parts = perform([self._finish(name, niches.ranked(at)[0], at) for name, at in reversed(levels.items())])
 
         # Where a part failed, or a lighter one beats it, try again from the best that there is.
         kept, retries = front(parts, self.goal), []
-        for index, volume in enumerate(levels):
-            if all(part.id != f"p{index:02}" for part in kept):
-                lighter = [part for part in kept if part.quantities["volume_fraction"] < volume]
-                near = lighter and volume - lighter[-1].quantities["volume_fraction"] < niches.width
-                if near or not any(part.id == f"p{index:02}" for part in parts):
-                    retries.append(
-                        self._finish(f"p{index:02}b", lighter[-1] if near else niches.ranked(volume)[:2][-1], volume)
-                    )
+        for name, volume in levels.items():
+            if name in (part.id for part in kept):
+                continue
+            lighter = [part for part in kept if 0 < volume - part.quantities["volume_fraction"] < niches.width]
+            if lighter:
+                retries.append(self._finish(f"{name}b", lighter[-1], volume))
+            elif name not in (part.id for part in parts):
+                retries.append(self._finish(f"{name}b", niches.ranked(volume)[:2][-1], volume))
         return parts + perform(retries[::-1])
 
     def silhouette(self, design: Design) -> shapely.Geometry:
         return Shape.from_json(self.site.wall, str(design.shape)).outline.polygon
 
-    def _niches(self, designs: list[Design]) -> Niches:
+    def _span(self, designs: list[Design]) -> tuple[float, float]:
         limit = self.search.stress_limit
-        span = self.search.volume if limit is None else volume_range(designs, limit, self.goal)
-        return self.niche_kind(designs, self.goal, span)
+        return self.search.volume if limit is None else volume_range(designs, limit, self.goal)
+
+    def _niches(self, designs: list[Design]) -> Niches:
+        return self.niche_kind(designs, self.goal, self._span(designs))
+
+    def _mutation(self, rng: Generator) -> str:
+        kind = str(rng.choice(list(MUTATIONS), p=list(MUTATIONS.values())))
+        return "own mutation" if self.search.mutation and rng.random() < 0.5 else kind
 
     def _task(self, stage: str, function: str, volume: float, **arguments: Any) -> Task:
         return Task(stage, f"{TASKS}:{function}", {"volume": float(volume), "steps": self.budget.steps, **arguments})
@@ -155,11 +152,11 @@ class FittedRecipe(ModelRecipe):
         if self.search.seeder and stage == "seeding":
             return self._task(stage, "users_seed", volume)
         # A few radii only, as a worker keeps a filter for each.
-        radii = self.search.filter_radii or max(self.site.grain, self.site.min_thickness / 2.5) * np.linspace(
-            *RADII_IN_GRAINS, 7
-        )
+        grain = max(self.site.grain, self.site.min_thickness / 2.5)
+        radii = self.search.filter_radii or grain * np.linspace(*RADII_IN_GRAINS, 7)
         return self._task(stage, "seed", volume, kind=kind, radius=float(rng.choice(radii)), **arguments)
 
     def _finish(self, name: str, parent: Design, volume: float) -> Task:
         gap = abs(np.log(volume / parent.quantities["volume_fraction"]))
-        return self._task("finishing", "finish", volume, name=name, parent=parent, steps=min(2 + int(25 * gap), 30))
+        arguments = {"parent": parent, "name": name, "volume": volume, "steps": min(2 + int(25 * gap), 30)}
+        return Task("finishing", "mftd_fe.runs.finishing:finish", arguments)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -13,17 +12,14 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
-from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.model import Model
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
-from mftd_fe.high_fidelity.bounds import tightened
 from mftd_fe.high_fidelity.carving import with_holes, without_member, without_stubs
 from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
-from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
+from mftd_fe.high_fidelity.refinement import Refinement
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.high_fidelity.tracing import Tracer
-from mftd_fe.high_fidelity.verification import verify, write_fields
 from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.runs.context import Context
@@ -38,9 +34,6 @@ SEEDERS: dict[str, Callable[..., Floats]] = {
 
 NOVELTY = 0.15
 """A child must differ from its nearest parent by this share of its volume, or refinement would only undo it."""
-
-FINISHES = (1.4, 2.0)
-"""The fineness of the mesh on which a part is finished, and then repaired if it fails verification."""
 
 
 @contextmanager
@@ -168,59 +161,3 @@ def child(
         raise Infeasible("no child is both new and in one piece")
     best = without_stubs(tracer, min(screened, key=lambda pair: pair[0])[1])
     return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1, aim=aim)
-
-
-@at_the_designs_cost()
-def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
-    """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
-    tracer, shape, bounds = tracer_of(context.model), shape_of(context, parent), context.problem.bounds
-    analyses, failure = 0, "it cannot keep its thickness and radii"
-    if abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
-        refinement = Refinement(tracer, shape, volume, bounds=bounds)
-        refinement.travel(steps)
-        refinement.settle(SETTLING[:2])
-        shape, analyses = refinement.current.shape, refinement.analyses
-    for attempt, fineness in enumerate(FINISHES):
-        refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness, bounds)
-        refinement.settle(SETTLING[0 if attempt else 2 :])
-        settled = refinement.best or refinement.current
-        shape, analyses = settled.shape, analyses + refinement.analyses
-        try:
-            part = verified(context, parent, shape, name)
-        except Infeasible as error:
-            failure = str(error)
-            continue
-        analyses += len(part.evidence["peaks"])
-        stricter = tightened(bounds, settled.quantities, part.quantities)
-        if stricter == bounds or settled.shortfall or fineness == FINISHES[-1]:
-            return Outcome([part], analyses)
-        bounds = stricter
-    return Outcome(evaluations=analyses, failure=failure)
-
-
-def verified(context: Context, parent: Design, shape: Shape, name: str) -> Design:
-    """Export a shape, and measure the file. Raises Infeasible if it falls short."""
-    model, tracer, path = context.model, tracer_of(context.model), context.parts / f"{name}.step"
-    write_outline(shape.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
-    convergence, thickness = verify(tracer.site, path)
-    analysis = convergence.analysis
-    write_fields(analysis, path.with_suffix(".vtu"))
-    evidence = {
-        "unknowns": convergence.unknowns,
-        "peaks": convergence.peaks,
-        "peak_at": analysis.peak_at.tolist(),
-        "least_thickness": thickness,
-        "zones": [zone.describe() for zone in tracer.site.zones],
-    }
-    return replace(
-        parent,
-        density=tracer.density(shape).astype(np.float32),
-        quantities=parent.quantities | convergence.quantities(context.problem.quantities),
-        case=analysis.evaluation.case,
-        fidelity="verified",
-        shape=shape.to_json(),
-        stress_error=convergence.error,
-        part=path.name,
-        evidence=evidence,
-        id=name,
-    )

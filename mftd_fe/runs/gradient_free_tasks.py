@@ -14,7 +14,8 @@ from mftd_fe.high_fidelity.exploration import Exploration
 from mftd_fe.high_fidelity.fitted import Analysis
 from mftd_fe.high_fidelity.refinement import Refinement
 from mftd_fe.runs.context import Context
-from mftd_fe.runs.fitted_tasks import at_the_designs_cost, design_of, shape_of, tracer_of, verified
+from mftd_fe.runs.finishing import verified
+from mftd_fe.runs.fitted_tasks import at_the_designs_cost, design_of, shape_of, tracer_of
 from mftd_fe.runs.judging import judge
 
 

@@ -15,7 +15,6 @@ from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.overlap import Overlap
 from mftd_fe.low_fidelity.space import DensitySpace
 from mftd_fe.runs.context import Context
-from mftd_fe.runs.voxel_stress import voxel_stress
 
 density_space = cache(DensitySpace)
 voxel_evaluator = cache(VoxelEvaluator)
@@ -39,7 +38,7 @@ def mutate(context: Context, rng: Generator, reference: Floats, volume: float, r
 
 def write(context: Context, rng: Generator, design: Design) -> Outcome:
     model, part = context.model, f"{design.id}.vtu"
-    stress, peak_at = voxel_stress(density_space(model).cells, design.density)
+    stress, peak_at = voxel_evaluator(model).field(design.density)
     fields = {
         "density": [design.density],
         "material": [(design.density >= 0.5).astype(np.uint8)],

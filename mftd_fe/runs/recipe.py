@@ -61,9 +61,13 @@ class ModelRecipe(Recipe):
         best, objective = front(elites, self.goal), self.goal.objectives[1]
         volumes, found = values(best, "volume_fraction"), values(best, objective.name)
         pick = np.max if objective.maximise else np.min
-        marks = [mark for mark in np.unique(np.linspace(*self.search.volume, 4)[1:]) if (volumes <= mark).any()]
+        marks = [mark for mark in np.unique(np.linspace(*self._span(elites), 4)[1:]) if (volumes <= mark).any()]
         figures = ", ".join(f"{pick(found[volumes <= mark]):#.4g} at {mark:.2g}" for mark in marks)
         return f"{objective.name.removeprefix('peak_')} {figures}" if marks else "no design is within the limits yet"
+
+    def _span(self, designs: list[Design]) -> tuple[float, float]:
+        """The range of volume that is searched."""
+        return self.search.volume
 
     def silhouette(self, design: Design) -> shapely.Geometry:
         """The material of a design, for pictures: here, its solid cells."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from numpy.random import Generator
 
@@ -70,8 +71,6 @@ class UserCode:
     def __reduce__(self) -> tuple[Function, tuple[object, ...]]:
         if not self.functions:
             return UserCode, (self.folder,)
-        from numba import cloudpickle
-
         try:
             return _received, (self.folder, cloudpickle.dumps(self.functions))
         except Exception as error:  # Pickling raises whatever the object's own methods do.
