@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mftd_fe.cli import analyse, define, report, search
+from mftd_fe.cli import analyse, define, report, search, study
 from mftd_fe.cli.prerequisites import require_solvers
 from mftd_fe.errors import Infeasible, InputError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (define.init, define.check, analyse.analyse, search.run, search.export, report.report):
+for command in (define.init, define.check, analyse.analyse, search.run, search.export, report.report, study.study):
     app.command()(command)
 
 

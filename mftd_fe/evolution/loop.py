@@ -1,12 +1,16 @@
 """The search: seed, then breed and select, one generation at a time."""
 
+import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.autoencoder import Autoencoder
 from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Goal, values
 from mftd_fe.evolution.ledger import Ledger, Tally
 from mftd_fe.evolution.recipe import Recipe
 from mftd_fe.evolution.selection import front, hypervolume, reference_point
@@ -23,20 +27,33 @@ class Record:
     stages: dict[str, Tally]
     newcomers: dict[str, int]
 
+    @property
+    def evaluations(self) -> int:
+        return sum(tally.evaluations for tally in self.stages.values())
+
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """All that the next generation depends on, and the history. `first_front` has the seeds' quantities."""
+    """All that the next generation depends on, and the history. `first_front` has the seeds' quantities.
+
+    `fronts` has the objectives of each generation's front, so that a study can measure it to its own reference point.
+    """
 
     elites: list[Design]
     history: list[Record]
     reference: Floats
     first_front: list[dict[str, float]]
     autoencoder: Autoencoder | None = None
+    fronts: list[Floats] = field(default_factory=list)
 
     @property
     def generation(self) -> int:
         return len(self.history) - 1
+
+    @property
+    def digest(self) -> str:
+        """It stays the same for as long as the elites do."""
+        return hashlib.sha256(" ".join(design.id for design in self.elites).encode()).hexdigest()[:16]
 
 
 def first_generation(recipe: Recipe, execute: Execute) -> Population:
@@ -47,7 +64,8 @@ def first_generation(recipe: Recipe, execute: Execute) -> Population:
     elites = recipe.survivors(seeds)
     reference = reference_point(elites, recipe.goal)
     record = _record(recipe, ledger, elites, [], reference)
-    return Population(elites, [record], reference, [design.quantities for design in front(elites, recipe.goal)])
+    first_front = [design.quantities for design in front(elites, recipe.goal)]
+    return Population(elites, [record], reference, first_front, fronts=[front_values(elites, recipe.goal)])
 
 
 def next_generation(recipe: Recipe, population: Population, execute: Execute) -> Population:
@@ -70,7 +88,8 @@ def next_generation(recipe: Recipe, population: Population, execute: Execute) ->
 
     elites = recipe.survivors(parents + recipe.goal.comparable(offspring))
     history = [*population.history, _record(recipe, ledger, elites, parents, population.reference)]
-    return Population(elites, history, population.reference, population.first_front, ledger.autoencoder)
+    fronts = [*population.fronts, front_values(elites, recipe.goal)]
+    return Population(elites, history, population.reference, population.first_front, ledger.autoencoder, fronts)
 
 
 def is_over(recipe: Recipe, population: Population) -> bool:
@@ -81,6 +100,12 @@ def is_over(recipe: Recipe, population: Population) -> bool:
         return False
     before, *since = (record.hypervolume for record in population.history[-recipe.patience - 1 :])
     return max(since) < before * (1 + STALLED)
+
+
+def front_values(designs: list[Design], goal: Goal) -> Floats:
+    """A row for each design of the front, and a column for each objective."""
+    best = front(designs, goal)
+    return np.column_stack([values(best, objective.name) for objective in goal.objectives])
 
 
 def _record(recipe: Recipe, ledger: Ledger, elites: list[Design], parents: list[Design], reference: Floats) -> Record:

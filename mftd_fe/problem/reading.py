@@ -29,23 +29,25 @@ class InvalidProblem(InputError):
 def load(source: Path | str | Mapping[str, Any], overrides: Sequence[str] = ()) -> Problem:
     """A problem from its file, or from its tables as dictionaries, with paths from the working directory."""
     if isinstance(source, Mapping):
-        return _validated(deepcopy(dict(source)), overrides, Path("problem"))
+        return validated(deepcopy(dict(source)), overrides, Path("problem"))
     return read_problem(source, overrides)
 
 
 def read_problem(path: Path | str, overrides: Sequence[str] = ()) -> Problem:
     """Each override is KEY=VALUE, as in `load[0].force=[0, -2]`. A value that is not TOML is taken as text."""
-    path = Path(path)
+    return validated(read_document(Path(path), "problem"), overrides, Path(path))
+
+
+def read_document(path: Path, kind: str) -> dict[str, Any]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path.name} is not a problem file in TOML and UTF-8: {error}") from error
-    return _validated(document, overrides, path)
+        raise InputError(f"{path.name} is not a {kind} file in TOML and UTF-8: {error}") from error
 
 
-def _validated(document: dict[str, Any], overrides: Sequence[str], path: Path) -> Problem:
+def validated(document: dict[str, Any], overrides: Sequence[str], path: Path) -> Problem:
     faults = Faults(path.name)
     for override in overrides:
         with faults.at(f"--set {override}"):
@@ -63,14 +65,20 @@ def _validated(document: dict[str, Any], overrides: Sequence[str], path: Path) -
 
 def _override(document: dict[str, Any], override: str) -> None:
     key, equals, text = override.partition("=")
-    steps = [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]\s]+", key)]
-    if not equals or not steps:
+    if not equals or not steps_of(key):
         raise InputError("must be KEY=VALUE, as in search.seed=3")
     try:
         value = tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         value = text.strip()
+    assign(document, steps_of(key), value)
 
+
+def steps_of(key: str) -> list[int | str]:
+    return [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]\s]+", key)]
+
+
+def assign(document: dict[str, Any], steps: Sequence[int | str], value: object) -> None:
     holder: Any = document
     for depth, step in enumerate(steps, start=1):
         if isinstance(holder, list) and step not in range(len(holder)):

@@ -1,6 +1,5 @@
 """Taking a run from wherever its folder stands to its results."""
 
-import hashlib
 import math
 import shutil
 import time
@@ -85,7 +84,7 @@ class Driver:
 
     def _finish(self, population: Population, zero: float) -> Results:
         recipe, folder = self.recipe, self.folder
-        elites = hashlib.sha256(" ".join(design.id for design in population.elites).encode()).hexdigest()[:16]
+        elites = population.digest
         if (results := published(folder.path)) and results.elites == elites:
             return results
         self.progress.begin_stage(1)

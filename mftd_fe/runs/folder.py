@@ -50,15 +50,10 @@ class RunFolder:
     @contextmanager
     def claimed(self, identity: Mapping[str, object], details: Mapping[str, object]) -> Iterator[None]:
         """Lock a folder that is new, or that holds a run of the same `identity`. Leave any other as it is."""
-        self._refuse_unless_ours(identity)
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / LOCK).open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"another run is using {self.path}. Wait for it, or choose another --out") from None
+        self.refuse_unless_ours(identity)
+        with locked(self.path):
             # Another run may have come and gone since the first look.
-            self._refuse_unless_ours(identity)
+            self.refuse_unless_ours(identity)
             with replacing(self.path / MANIFEST) as draft:
                 draft.write_text(json.dumps({"mftd_fe_format": FORMAT, "identity": identity, **details}, indent=2))
             yield
@@ -87,17 +82,33 @@ class RunFolder:
             if path != keep:
                 shutil.rmtree(path)
 
-    def _refuse_unless_ours(self, identity: Mapping[str, object]) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path} is a file. --out needs a folder")
-        names = {path.name for path in self.path.glob("*")} - {LOCK, PARTIAL + MANIFEST}
-        if not names:
+    def refuse_unless_ours(self, identity: Mapping[str, object]) -> None:
+        if not is_begun(self.path, MANIFEST):
             return
-        if MANIFEST not in names:
-            raise InputError(f"{self.path} holds other files, such as {min(names)}. Give --out a new or empty folder")
         if changes := _differences(self.manifest()["identity"], json.loads(json.dumps(identity))):
             listed = "".join(f"\n  {change}" for change in changes[:8])
             raise InputError(f"{self.path} holds a run of a different problem. Choose another --out{listed}")
+
+
+def is_begun(folder: Path, manifest: str) -> bool:
+    """Whether the folder has this manifest. One without it must be new or empty."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. --out needs a folder")
+    names = {path.name for path in folder.glob("*")} - {LOCK, PARTIAL + manifest}
+    if names and manifest not in names:
+        raise InputError(f"{folder} holds other files, such as {min(names)}. Give --out a new or empty folder")
+    return bool(names)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / LOCK).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another run is using {folder}. Wait for it, or choose another --out") from None
+        yield
 
 
 def _differences(old: object, new: object, key: str = "") -> list[str]:

@@ -14,13 +14,13 @@ QUIET_SECONDS = 60  # A log gets a line at least this often while tasks finish.
 class Progress:
     """A stage is made of steps, such as generations, and a step of tasks."""
 
-    def __init__(self, bar: bars.Progress) -> None:
-        self._bar = bar
+    def __init__(self, bar: bars.Progress, label: str = "") -> None:
+        self._bar, self._label = bar, label
         self._line = bar.add_task("Starting", total=None, figures="")
         self._title, self._step, self._said = "", 0, time.monotonic()
 
     def say(self, text: str) -> None:
-        self._bar.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._bar.console.print(self._label + text, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._said = time.monotonic()
 
     def begin_stage(self, steps: int) -> None:
@@ -47,7 +47,8 @@ class Progress:
 
 
 @contextmanager
-def show_progress(console: Console | None = None) -> Iterator[Progress]:
+def show_progress(console: Console | None = None, label: str = "") -> Iterator[Progress]:
+    """The `label` starts each line."""
     console = console or Console(stderr=True)
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
@@ -60,4 +61,4 @@ def show_progress(console: Console | None = None) -> Iterator[Progress]:
         refresh_per_second=4,
         speed_estimate_period=math.inf,
     ) as bar:
-        yield Progress(bar)
+        yield Progress(bar, label)

@@ -19,7 +19,7 @@ from mftd_fe.runs.context import LOG, Context
 from mftd_fe.runs.driver import Driver
 from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.inputs import PROBLEM, details, identity, keep_inputs
-from mftd_fe.runs.progress import show_progress
+from mftd_fe.runs.progress import Progress, show_progress
 from mftd_fe.runs.recipe import RECIPES, ModelRecipe
 from mftd_fe.runs.reporting import Report
 from mftd_fe.runs.results import Results
@@ -51,18 +51,38 @@ def run_problem(
     """Start, continue or extend the run in `out`. Bad input is found before the folder is touched."""
     for line in announcements(problem):
         print(line, file=sys.stderr, flush=True)
-    recipe, folder, code = recipe_for(problem, model), RunFolder(out), UserCode.load(problem, functions)
-    if "crossover" in code.functions:
-        recipe.crossover = checked_crossover(code.functions["crossover"])
+    recipe, code = prepared(problem, model, functions)
     deadline = pool.started + (math.inf if minutes is None else 60 * minutes)
     # One thread here too: the cores are the workers', and sums must not depend on how many there are.
-    with folder.claimed(identity(problem, model), details(problem)), threadpool_limits(1), show_progress() as progress:
-        keep_inputs(problem, out)
+    with threadpool_limits(1), show_progress() as progress:
+        return drive(problem, recipe, code, RunFolder(out), pool, progress, deadline)
+
+
+def prepared(problem: Problem, model: Model, functions: Mapping[str, Function]) -> tuple[ModelRecipe, UserCode]:
+    recipe, code = recipe_for(problem, model), UserCode.load(problem, functions)
+    if "crossover" in code.functions:
+        recipe.crossover = checked_crossover(code.functions["crossover"])
+    return recipe, code
+
+
+def drive(
+    problem: Problem,
+    recipe: ModelRecipe,
+    code: UserCode,
+    folder: RunFolder,
+    pool: Pool,
+    progress: Progress,
+    deadline: float = math.inf,
+) -> Results:
+    """Claim the folder, and take its run to the end. A study does this on several threads at once."""
+    model = recipe.model
+    with folder.claimed(identity(problem, model), details(problem)):
+        keep_inputs(problem, folder.path)
         workers = f"{len(pool.workers)} worker{'s' if len(pool.workers) > 1 else ''}"
         progress.say(f"{problem.name}: {len(model.mesh.cells):,} cells, {recipe.elite_count} elites, {workers}")
         for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
             progress.say(note)
-        pool.share(Context(model, problem, folder.drafts.absolute(), code, (out / LOG).absolute()))
+        pool.share(Context(model, problem, folder.drafts.absolute(), code, (folder.path / LOG).absolute()))
         return Driver(recipe, folder, pool, progress, Report(problem, recipe, folder), deadline).run()
 
 

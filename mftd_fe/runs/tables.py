@@ -20,19 +20,19 @@ def write_front(folder: Path, designs: Sequence[Design], objectives: Sequence[st
         | {"part": f"parts/{design.part}"}
         for design in sorted(designs, key=lambda design: design.quantities["volume_fraction"])
     ]
-    _write(folder / "front.csv", [list(columns), *([row.get(column) for column in columns] for row in rows)])
+    write_rows(folder / "front.csv", [list(columns), *([row.get(column) for column in columns] for row in rows)])
 
 
 def write_history(folder: Path, checkpoint: Checkpoint) -> None:
     rows: list[Sequence[object]] = [("generation", "seconds", "evaluations", "hypervolume")]
     evaluations = 0
     for generation, record in enumerate(checkpoint.population.history):
-        evaluations += sum(tally.evaluations for tally in record.stages.values())
+        evaluations += record.evaluations
         rows.append((generation, round(checkpoint.seconds[generation], 2), evaluations, record.hypervolume))
-    _write(folder / "history.csv", rows)
+    write_rows(folder / "history.csv", rows)
 
 
-def _write(path: Path, rows: Sequence[Sequence[object]]) -> None:
+def write_rows(path: Path, rows: Sequence[Sequence[object]]) -> None:
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
 

@@ -33,7 +33,12 @@ class LocalWorker:
         """Give an idle worker a list of jobs, or the context for the jobs that follow."""
         if isinstance(message, list):
             self._jobs.extend(message)
+            self._has_worked = True
         else:
+            if self._has_worked:
+                # Tasks cache solvers for their context, and over a study's trials those would fill the memory.
+                self.close()
+                self._start()
             self._context = message
         # If the process has died, `receive` finds that out and sends all this again.
         with suppress(ConnectionError):
@@ -75,6 +80,7 @@ class LocalWorker:
 
     def _start(self) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith(LAUNCHER_VARIABLES)}
+        self._has_worked = False
         self.connection, far_end = Pipe()
         with far_end:
             self._process = subprocess.Popen(

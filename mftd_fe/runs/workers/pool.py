@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from multiprocessing.connection import wait
+from threading import Event
 
 from mpi4py import MPI
 
@@ -21,8 +22,9 @@ type Worker = LocalWorker | RemoteWorker
 
 
 class Pool:
-    def __init__(self, workers: Sequence[Worker]) -> None:
-        self.workers = workers
+    def __init__(self, workers: Sequence[Worker], stop: Event | None = None) -> None:
+        """`stop` interrupts a pool on another thread, which no signal reaches."""
+        self.workers, self._stop = workers, stop or Event()
         self.started = time.monotonic()
         self._usual_seconds: dict[str, float] = {}
 
@@ -36,6 +38,8 @@ class Pool:
         waiting = deque(jobs)
         given: dict[Worker, deque[Job]] = {worker: deque() for worker in self.workers}
         while True:
+            if self._stop.is_set():
+                raise KeyboardInterrupt
             for worker, batch in given.items():
                 while batch and (outcome := worker.receive()):
                     job = batch.popleft()

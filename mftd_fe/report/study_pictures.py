@@ -1,0 +1,86 @@
+"""Plots of a study: the history of the hypervolume, and each variant's best and worst front."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from mftd_fe.arrays import Floats
+from mftd_fe.report.front_picture import ACCENT, FAINT, INK
+
+COLUMNS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """A finished trial, measured to the study's reference point.
+
+    `hypervolume` is that of the delivered `front`. `history` has each generation's, as the search measured it.
+    """
+
+    seed: int
+    front: Floats
+    fidelity: str
+    hypervolume: float
+    history: Floats
+    evaluations: list[int]
+    seconds: float
+    folder: str
+
+    @property
+    def relative_history(self) -> Floats:
+        return self.history / (self.history[0] or np.nan)
+
+    @property
+    def relative_hypervolume(self) -> float:
+        return float(self.relative_history[-1])
+
+
+type Scores = Mapping[str, Sequence[Score]]
+
+
+def draw_histories(scores: Scores) -> Figure:
+    """Each variant's mean, within the range of its trials. A trial that stopped early keeps its last value."""
+    figure = Figure(figsize=(11, 4.8), dpi=120, layout="constrained")
+    panels = {"history": "hypervolume", "relative_history": "hypervolume relative to generation 0"}
+    for axes, (measure, label) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+        for variant in scores.values():
+            count = max(len(each.history) for each in variant)
+            rows = np.array(
+                [np.pad(getattr(each, measure), (0, count - len(each.history)), "edge") for each in variant]
+            )
+            (line,) = axes.plot(rows.mean(axis=0), marker="o", markersize=4, markevery=[-1])
+            axes.fill_between(range(count), rows.min(axis=0), rows.max(axis=0), color=line.get_color(), alpha=0.2, lw=0)
+        axes.set(xlabel="generation", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(color=FAINT)
+    title = "mean and range of the trials"
+    legend = figure.legend(axes.lines, [""] * len(scores), loc="outside upper center", ncols=COLUMNS, title=title)
+    # Given as labels, names with a dollar sign would be typeset, and those that start with "_" left out.
+    for text, name in zip(legend.get_texts(), scores, strict=True):
+        text.set(text=name, parse_math=False)
+    return figure
+
+
+def draw_fronts(scores: Scores, reference: Mapping[str, float]) -> Figure:
+    """The first two objectives of the trials with the most and the least hypervolume, on common axes."""
+    (across, right), (up, top), *_ = reference.items()
+    columns = min(len(scores), COLUMNS)
+    rows = -(-len(scores) // columns)
+    figure = Figure(figsize=(max(7, 5 * columns), 4.5 * rows), dpi=120, layout="constrained")
+    for place, (name, variant) in enumerate(scores.items(), 1):
+        first = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot(rows, columns, place, sharex=first, sharey=first)
+        worst, best = (pick(variant, key=lambda each: each.hypervolume) for pick in (min, max))
+        for word, trial, marker, colour in ("best", best, "o", INK), ("worst", worst, "x", ACCENT):
+            label = f"{word}: seed {trial.seed}, hypervolume {trial.hypervolume:.4g}"
+            axes.plot(*trial.front.T[:2], marker, color=colour, markersize=5, label=label)
+        axes.plot(right, top, "+", color="grey", markersize=10, label="reference point")
+        axes.set_title(f"{name} ({best.fidelity})", parse_math=False)
+        axes.set_xlabel(across.replace("_", " "), parse_math=False)
+        axes.set_ylabel(up.replace("_", " "), parse_math=False)
+        axes.grid(color=FAINT)
+        axes.legend()
+    return figure

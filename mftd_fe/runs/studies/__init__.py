@@ -1,0 +1,1 @@
+"""Repeated trials of several variants of a problem, and their statistics."""

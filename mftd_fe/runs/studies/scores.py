@@ -1,0 +1,35 @@
+"""Measuring a finished trial to the study's reference point."""
+
+from collections.abc import Mapping
+
+import moocore
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.evolution.loop import front_values
+from mftd_fe.report.study_pictures import Score
+from mftd_fe.runs.results import read_results
+from mftd_fe.runs.studies.trial import Trial
+
+
+def score(trial: Trial, reference: Mapping[str, float]) -> Score:
+    checkpoint, results, goal = trial.folder.checkpoint(), read_results(trial.folder.path), trial.recipe.goal
+    if not (checkpoint and results):
+        raise OSError(f"{trial.folder.path} has lost its results. The same command makes them again")
+    point = [reference[objective.name] for objective in goal.objectives]
+    maximise = [objective.maximise for objective in goal.objectives]
+
+    def hypervolume(front: Floats) -> float:
+        return float(moocore.hypervolume(front, ref=point, maximise=maximise)) if len(front) else 0.0
+
+    population, delivered = checkpoint.population, front_values(results.designs, goal)
+    return Score(
+        seed=trial.problem.search.seed,
+        front=delivered,
+        fidelity=results.designs[0].fidelity,
+        hypervolume=hypervolume(delivered),
+        history=np.array([hypervolume(front) for front in population.fronts]),
+        evaluations=np.cumsum([record.evaluations for record in population.history]).tolist(),
+        seconds=results.seconds,
+        folder=f"{trial.folder.path.parent.name}/{trial.folder.path.name}",
+    )

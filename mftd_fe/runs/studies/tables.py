@@ -1,0 +1,43 @@
+"""A study's tables, each a heading and its rows."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+from mftd_fe.report.study_pictures import Scores
+from mftd_fe.runs.studies.statistics import Spread, Welch, spread, welch
+
+MEASURES = ("hypervolume", "relative_hypervolume")
+
+type Rows = list[Sequence[object]]
+
+
+def tables(scores: Scores) -> dict[str, Rows]:
+    """By the names of their files. A figure that cannot be given is None."""
+    trials: Rows = [("variant", "seed", *MEASURES, "fidelity", "generations", "evaluations", "seconds", "folder")]
+    history: Rows = [("variant", "seed", "generation", "evaluations", *MEASURES)]
+    for name, variant in scores.items():
+        for each in variant:
+            work = len(each.history) - 1, each.evaluations[-1], round(each.seconds, 2)
+            figures = each.hypervolume, each.relative_hypervolume
+            trials.append((name, each.seed, *figures, each.fidelity, *work, each.folder))
+            generations = zip(each.evaluations, each.history, each.relative_history, strict=True)
+            history += [(name, each.seed, generation, *row) for generation, row in enumerate(generations)]
+    variants: Rows = [("measure", "variant", *Spread._fields)]
+    pairs: Rows = [("measure", "first", "second", *Welch._fields)]
+    for measure in MEASURES:
+        spreads = {name: spread([getattr(each, measure) for each in variant]) for name, variant in scores.items()}
+        variants += [(measure, name, *figures) for name, figures in spreads.items()]
+        pairs += [(measure, *pair, *welch(*(spreads[name] for name in pair))) for pair in combinations(spreads, 2)]
+    named = {"trials.csv": trials, "history.csv": history, "variants.csv": variants, "pairs.csv": pairs}
+    return {name: [[_known(cell) for cell in row] for row in rows] for name, rows in named.items()}
+
+
+def aligned(rows: Rows) -> str:
+    cells = [[f"{x:#.4g}" if isinstance(x, float) else "-" if x is None else str(x) for x in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
+
+
+def _known(cell: object) -> object:
+    return None if isinstance(cell, float) and math.isnan(cell) else cell
