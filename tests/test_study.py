@@ -122,7 +122,7 @@ def test_names_stay_text_in_plots_and_a_start_from_nothing_has_no_relative_figur
         return Score(0, np.ones((2, 2)), "voxel", history[-1], np.array(history), [1] * len(history), 1.0, "")
 
     scores = {ODD: [trial(1.0, 2.0), trial(1.0, 3.0, 4.0)], "_b": [trial(0.0, 1.0), trial(1.0, 2.0)]}
-    history, fronts = draw_histories(scores), draw_fronts(scores, {"mass": 2, "peak_stress": 2})
+    history, fronts = draw_histories(scores), draw_fronts(scores, ["mass", "peak_stress"])
     for figure in history, fronts:
         figure.savefig(BytesIO())
     assert [text.get_text() for text in history.legends[0].get_texts()] == list(scores)

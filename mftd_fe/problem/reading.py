@@ -78,7 +78,7 @@ def steps_of(key: str) -> list[int | str]:
     return [int(step) if step.isdigit() else step for step in re.findall(r"[^.\[\]\s]+", key)]
 
 
-def assign(document: dict[str, Any], steps: Sequence[int | str], value: object) -> None:
+def assign(document: dict[str, Any], steps: Sequence[Any], value: object) -> None:
     holder: Any = document
     for depth, step in enumerate(steps, start=1):
         if isinstance(holder, list) and step not in range(len(holder)):

@@ -17,7 +17,8 @@ COLUMNS = 3
 class Score:
     """A finished trial, measured to the study's reference point.
 
-    `hypervolume` is that of the delivered `front`. `history` has each generation's, as the search measured it.
+    `front` has the delivered designs inside that point, since one that barely holds would flatten a plot of the rest.
+    `hypervolume` is theirs, and `history` has each generation's, as the search measured it.
     """
 
     seed: int
@@ -64,9 +65,9 @@ def draw_histories(scores: Scores) -> Figure:
     return figure
 
 
-def draw_fronts(scores: Scores, reference: Mapping[str, float]) -> Figure:
+def draw_fronts(scores: Scores, objectives: Sequence[str]) -> Figure:
     """The first two objectives of the trials with the most and the least hypervolume, on common axes."""
-    (across, right), (up, top), *_ = reference.items()
+    across, up, *_ = objectives
     columns = min(len(scores), COLUMNS)
     rows = -(-len(scores) // columns)
     figure = Figure(figsize=(max(7, 5 * columns), 4.5 * rows), dpi=120, layout="constrained")
@@ -77,10 +78,9 @@ def draw_fronts(scores: Scores, reference: Mapping[str, float]) -> Figure:
         for word, trial, marker, colour in ("best", best, "o", INK), ("worst", worst, "x", ACCENT):
             label = f"{word}: seed {trial.seed}, hypervolume {trial.hypervolume:.4g}"
             axes.plot(*trial.front.T[:2], marker, color=colour, markersize=5, label=label)
-        axes.plot(right, top, "+", color="grey", markersize=10, label="reference point")
         axes.set_title(f"{name} ({best.fidelity})", parse_math=False)
         axes.set_xlabel(across.replace("_", " "), parse_math=False)
         axes.set_ylabel(up.replace("_", " "), parse_math=False)
         axes.grid(color=FAINT)
-        axes.legend()
+        axes.legend(title="designs inside the reference point")
     return figure

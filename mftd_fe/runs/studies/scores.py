@@ -23,9 +23,10 @@ def score(trial: Trial, reference: Mapping[str, float]) -> Score:
         return float(moocore.hypervolume(front, ref=point, maximise=maximise)) if len(front) else 0.0
 
     population, delivered = checkpoint.population, front_values(results.designs, goal)
+    inside = np.where(maximise, delivered > point, delivered < point).all(axis=1)
     return Score(
         seed=trial.problem.search.seed,
-        front=delivered,
+        front=delivered[inside],
         fidelity=results.designs[0].fidelity,
         hypervolume=hypervolume(delivered),
         history=np.array([hypervolume(front) for front in population.fronts]),

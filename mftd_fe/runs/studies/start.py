@@ -58,7 +58,7 @@ def _publish(study: Study, scores: Scores, out: Path) -> str:
     written = tables(scores)
     for name, rows in written.items():
         write_rows(out / name, rows)
-    figures = {"history.png": draw_histories(scores), "fronts.png": draw_fronts(scores, study.reference)}
+    figures = {"history.png": draw_histories(scores), "fronts.png": draw_fronts(scores, list(study.reference))}
     for name, figure in figures.items():
         with replacing(out / name) as draft:
             figure.savefig(draft)
