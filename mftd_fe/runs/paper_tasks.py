@@ -1,7 +1,7 @@
 """The paper recipe's tasks, which run in the workers."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import meshio
 import numpy as np
@@ -19,6 +19,9 @@ from mftd_fe.runs.context import Context
 density_space = cache(DensitySpace)
 voxel_evaluator = cache(VoxelEvaluator)
 
+# Without padding every seed hugs the same walls, and crossover has nothing to vary there.
+optimum = partial(minimise_compliance, padding=1.0)
+
 
 def evaluate(context: Context, rng: Generator, density: Floats, operator: str) -> Outcome:
     density = np.where(context.model.solid_cells, 1, density).astype(np.float32)
@@ -27,12 +30,12 @@ def evaluate(context: Context, rng: Generator, density: Floats, operator: str) -
 
 
 def seed(context: Context, rng: Generator, volume: float, radius: float) -> Outcome:
-    return evaluate(context, rng, minimise_compliance(density_space(context.model), volume, radius), "seed")
+    return evaluate(context, rng, optimum(density_space(context.model), volume, radius), "seed")
 
 
 def mutate(context: Context, rng: Generator, reference: Floats, volume: float, radius: float) -> Outcome:
     overlap = Overlap.scaled(reference, volume) if context.search.overlap == "scaled" else Overlap(reference)
-    density = minimise_compliance(density_space(context.model), volume, radius, overlap=overlap)
+    density = optimum(density_space(context.model), volume, radius, overlap=overlap)
     return evaluate(context, rng, density, "mutant")
 
 
