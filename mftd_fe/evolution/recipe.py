@@ -36,6 +36,8 @@ class Recipe(ABC):
     patience: int | None = None
     # About how long `finish` takes on one core. A run with a time limit keeps that in hand.
     finishing_seconds: float = 0.0
+    # The same as a number of generations, for the time left.
+    finishing_generations: float = 0.0
     # Told to the user at the start of a run.
     notes: Sequence[str] = ()
 

@@ -50,7 +50,8 @@ class Driver:
         recipe, progress = self.recipe, self.progress
         population, seconds = (checkpoint.population, checkpoint.seconds) if checkpoint else (None, [])
         deadline = self.deadline - recipe.finishing_seconds / len(self.pool.workers) - PUBLISHING_SECONDS
-        progress.begin_stage(recipe.generations - population.generation if population else 1)
+        steps = recipe.generations + recipe.finishing_generations
+        progress.begin_stage(steps - population.generation if population else 1)
         while population is None or not is_over(recipe, population):
             generation = len(seconds)
             progress.begin_step(f"Generation {generation}/{recipe.generations}" if population else "Seeding")
@@ -77,7 +78,7 @@ class Driver:
             self.report.refresh()
             progress.end_step(recipe.best_figures(population.elites))
             if generation == 0:
-                progress.begin_stage(recipe.generations)
+                progress.begin_stage(steps)
         if population.generation < recipe.generations:
             progress.say(f"Converged: the hypervolume has stalled for {recipe.patience} generations")
         return population

@@ -16,7 +16,7 @@ from mftd_fe.high_fidelity.verification import verify, write_fields
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.fitted_tasks import at_the_designs_cost, shape_of, tracer_of
 
-FINISHES = (1.4, 2.0)
+FINISHES = (2.0, 2.8)
 """The fineness of the mesh on which a part is finished, and then repaired if it fails verification."""
 
 

@@ -64,6 +64,7 @@ class FittedRecipe(ModelRecipe):
         self.budget = Budget(**vars(self.budgets[search.effort]) | chosen)
         self.generations, self.elite_count = self.budget.generations, self.budget.elites
         self.finishing_seconds = 6.0 * self.budget.parts * len(model.cases) ** 0.5
+        self.finishing_generations = self.budget.parts / max(self.budget.mutants + self.budget.children, 1)
         self.site = Site(model)
         self.notes = [f"Singular: {zone.describe()}" for zone in self.site.zones]
         if search.stress_limit is not None:
@@ -124,7 +125,7 @@ class FittedRecipe(ModelRecipe):
         for name, volume in levels.items():
             if name in (part.id for part in kept):
                 continue
-            lighter = [part for part in kept if 0 < volume - part.quantities["volume_fraction"] < niches.width]
+            lighter = [part for part in kept if 0 < volume - part.quantities["volume_fraction"] < 1.1 * niches.width]
             if lighter:
                 retries.append(self._finish(f"{name}b", lighter[-1], volume))
             elif name not in (part.id for part in parts):

@@ -23,7 +23,7 @@ class Progress:
         self._bar.console.print(self._label + text, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._said = time.monotonic()
 
-    def begin_stage(self, steps: int) -> None:
+    def begin_stage(self, steps: float) -> None:
         self._bar.reset(self._line, total=steps)
         self._step = 0
 
