@@ -1,6 +1,7 @@
 """A model's supports and loads, placed on a mesh of the design space or of any part of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -28,7 +29,7 @@ class Contact:
     weights: Floats
     shape_values: Floats
 
-    @property
+    @cached_property
     def nodes(self) -> Indices:
         return np.unique(self.facets)
 
@@ -61,15 +62,16 @@ def find_contact(patch: Patch, mesh: Mesh, tolerance: float) -> Contact:
         nodes = mesh.nearest_nodes(patch.points)
         nodes = nodes[patch.holds(mesh.points[nodes], tolerance)]
         return Contact(nodes[:, None], mesh.points[nodes], np.zeros((len(nodes), 2)), np.ones(len(nodes)), np.eye(1))
-    reach = patch.reach(tolerance)
-    ends = mesh.points[mesh.boundary[:, :2]]
-    low, high = patch.geometry.bounds[:2], patch.geometry.bounds[2:]
-    near = ((ends + reach > low) & (ends - reach < high)).all(axis=(1, 2))
-    facets, ends = mesh.boundary[near], ends[near]
-    on = patch.holds(ends, tolerance).all(axis=1)
+    reach, facets = patch.reach(tolerance), mesh.boundary
+    left, bottom, right, top = patch.geometry.bounds
+    x, y = mesh.points.T
+    near = (x > left - reach) & (x < right + reach) & (y > bottom - reach) & (y < top + reach)
+    facets = facets[near[facets[:, 0]] & near[facets[:, 1]]]
+    start, end = mesh.points[facets[:, 0]], mesh.points[facets[:, 1]]
+    distances = shapely.distance(patch.geometry, shapely.points(np.array([start, end, (start + end) / 2])))
     # A chord of the patch counts, but not a facet that cuts across from one of its curves to another.
-    sag = reach + np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / 8
-    facets = facets[on & shapely.dwithin(patch.geometry, shapely.points(ends.mean(axis=1)), sag)]
+    distances[2] -= np.hypot(*(end - start).T) / 8
+    facets = facets[distances.max(axis=0) <= reach]
     return Contact(facets, *facet_quadrature(mesh.points, facets))
 
 
@@ -115,7 +117,8 @@ def place_conditions(model: Model, mesh: Mesh) -> Conditions:
         if support.kind == "pin" and contact.facets.size:
             pins.append(contact)
 
-    nodes = np.flatnonzero(blocks.any(axis=(1, 2)))
+    nodes = np.concatenate([contact.nodes for contact in held])
+    nodes = np.unique(nodes[blocks[nodes].any(axis=(1, 2))])
     require_rigid(
         np.concatenate([np.repeat(mesh.points[nodes], 2, axis=0), *(pin.points for pin in pins)]),
         np.concatenate([blocks[nodes].reshape(-1, 2), *(pin.normals for pin in pins)]),
@@ -125,6 +128,8 @@ def place_conditions(model: Model, mesh: Mesh) -> Conditions:
     blocks *= PENALTY * stiffness
     for pin in pins:
         blocks[pin.facets[0, 0]] += stiffness * np.eye(2)
-    springs = bsr_array((blocks, np.arange(count), np.arange(count + 1)), (2 * count,) * 2).tocsr()
+    sprung = np.zeros(count, bool)
+    sprung[[*nodes, *(pin.facets[0, 0] for pin in pins)]] = True
+    springs = bsr_array((blocks[sprung], np.flatnonzero(sprung), np.r_[0, sprung.cumsum()]), (2 * count,) * 2).tocsr()
     springs.eliminate_zeros()
     return Conditions(forces, springs, held, tuple(directions), loaded, tuple(pins), stiffness)

@@ -70,10 +70,16 @@ def facet_slopes(nodes: int) -> Floats:
     return np.asarray(_interval(nodes).tabulate(1, np.asarray(_interval(nodes).points)))[1, :, :, 0]
 
 
+@cache
+def _facet_rule(nodes: int) -> tuple[Floats, Floats, Floats]:
+    at, weights = map(np.asarray, basix.make_quadrature(basix.CellType.interval, 5))
+    values, slopes = np.asarray(_interval(nodes).tabulate(1, at))[..., 0]
+    return weights, values, slopes
+
+
 def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:
     """Gauss points on boundary facets: their places, outward normals and weights, and N by (point of a facet, node)."""
-    at, weights = map(np.asarray, basix.make_quadrature(basix.CellType.interval, 5))
-    values, slopes = np.asarray(_interval(facets.shape[1]).tabulate(1, at))[..., 0]
+    weights, values, slopes = _facet_rule(facets.shape[1])
     tangents = (slopes @ points[facets]).reshape(-1, 2)
     speeds = np.linalg.norm(tangents, axis=1)
     normals = to_the_right(tangents)
