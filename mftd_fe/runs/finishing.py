@@ -11,6 +11,7 @@ from mftd_fe.evolution.tasks import Outcome
 from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.bounds import tightened
+from mftd_fe.high_fidelity.carving import without_stubs
 from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
 from mftd_fe.high_fidelity.verification import verify, write_fields
 from mftd_fe.runs.context import Context
@@ -24,12 +25,12 @@ FINISHES = (2.0, 2.8)
 def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
     """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
     tracer, shape, bounds = tracer_of(context.model), shape_of(context, parent), context.problem.bounds
-    analyses, failure = 0, "it cannot keep its thickness and radii"
-    if abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
-        refinement = Refinement(tracer, shape, volume, bounds=bounds)
+    trimmed, analyses, failure = without_stubs(tracer, shape), 1, "it cannot keep its thickness and radii"
+    if trimmed is not shape or abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
+        refinement = Refinement(tracer, trimmed, volume, bounds=bounds)
         refinement.travel(steps)
         refinement.settle(SETTLING[:2])
-        shape, analyses = refinement.current.shape, refinement.analyses
+        shape, analyses = refinement.current.shape, analyses + refinement.analyses
     for attempt, fineness in enumerate(FINISHES):
         refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness, bounds)
         refinement.settle(SETTLING[0 if attempt else 2 :])

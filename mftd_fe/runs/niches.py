@@ -46,9 +46,10 @@ class Niches:
         return self._stresses * ratios ** np.where(ratios > 1, 1.4, 0.2)
 
     def ranked(self, volume: float) -> list[Design]:
-        """The designs, by how good a start each is for a part of that volume. Those from nearby come first."""
-        far = np.abs(self._own - volume) > 0.75 * self.width + 1e-3
-        return [self._designs[index] for index in np.lexsort((self._expected(volume), self._violations, far))]
+        """The designs, by how good a start each is for that volume. One from another niche must be clearly better."""
+        expected, near = self._expected(volume), np.abs(self._own - volume) <= 0.75 * self.width + 1e-3
+        near |= (expected < 0.9 * expected[near].min(initial=np.inf)) & (self._violations == 0)
+        return [self._designs[index] for index in np.lexsort((expected, self._violations, ~near))]
 
     def best_stress(self, volume: float) -> float:
         return float(self._expected(volume)[self._violations == 0].min(initial=np.inf))
@@ -56,9 +57,8 @@ class Niches:
     def parent(self, volume: float, rng: Generator, elsewhere: bool = False) -> Design:
         """Mostly the best of the niche, or with `elsewhere` mostly the best of one beside it."""
         if elsewhere:
-            volume = float(
-                np.clip(volume + self.width * rng.choice([-1, 0, 1], p=[0.4, 0.2, 0.4]), *self.volumes[[0, -1]])
-            )
+            beside = volume + self.width * rng.choice([-1, 0, 1], p=[0.4, 0.2, 0.4])
+            volume = float(np.clip(beside, self.volumes[0], self.volumes[-1]))
         return self.ranked(volume)[: rng.geometric(0.65)][-1]
 
     def turns(self, generation: int, count: int) -> Floats:
