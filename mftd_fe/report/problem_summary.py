@@ -16,12 +16,18 @@ from mftd_fe.problem.faults import counted
 from mftd_fe.problem.schema import Problem
 
 
+MINUTES = {
+    "fitted": {"quick": 1.2, "normal": 11, "thorough": 150},
+    "paper": {"quick": 0.5, "normal": 5.5, "thorough": 50},
+}
+"""For the L-bracket of 6,400 cells, on one core. The thorough ones are scaled from the normal ones' tasks."""
+
+
 def estimate_cost(problem: Problem, model: Model) -> tuple[float, float]:
     """The run's rough time in minutes on one core, and the memory of each worker in GB."""
-    relative_size = len(model.mesh.points) / 6601
-    minutes = {"quick": 4, "normal": 20, "thorough": 80}[problem.search.effort]
-    # A sparse factor in the plane costs about 20 times as much for 10 times the nodes.
-    return minutes * relative_size**1.3 * (1 + 0.3 * (len(model.cases) - 1)), 0.5 + 0.1 * relative_size**1.1
+    relative_size, search = len(model.mesh.cells) / 6400, problem.search
+    minutes = MINUTES[search.recipe][search.effort] * relative_size**1.1 * (1 + 0.25 * (len(model.cases) - 1))
+    return minutes, 0.95 + 0.04 * relative_size**1.1
 
 
 def summarise(problem: Problem, model: Model) -> dict[str, Any]:
