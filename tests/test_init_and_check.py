@@ -61,7 +61,7 @@ def test_every_selector_that_init_lists_selects(tmp_path, capsys):
 
 @pytest.mark.parametrize("shape", ["Disk(1) = {0, 0, 0, 2, 1};", "Rectangle(1) = {0, 0, 0, 1e-3, 5e-3, 1e-4};"])
 def test_the_examples_that_init_writes_make_a_model(tmp_path, checked, shape):
-    assert 5500 < checked(saved_by_gmsh(tmp_path / "part.step", OCC + shape))["cells"] < 8000
+    assert 14000 < checked(saved_by_gmsh(tmp_path / "part.step", OCC + shape))["cells"] < 16500
 
 
 def test_check_draws_and_describes(tmp_path, capsys):
@@ -173,7 +173,8 @@ def test_a_second_order_deck_from_gmsh_has_its_sets(tmp_path):
 def test_other_peoples_files_make_models(checked, name, area):
     summary = checked(INPUTS / name)
     assert summary["volume"] == pytest.approx(area, rel=1e-3)
-    assert 6000 <= summary["cells"] <= 8200
+    fewest, most = {"quad": (6000, 8200), "triangle": (14000, 16500)}[summary["cell_type"]]
+    assert fewest <= summary["cells"] <= most
 
 
 @pytest.mark.skipif(not INPUTS.exists(), reason="other people's files are not beside this checkout")

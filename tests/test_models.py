@@ -57,7 +57,8 @@ def solid_area(model):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.toml")), ids=lambda path: path.stem)
 def test_the_shipped_problems_build_and_pickle(path):
     _, model = pickle.loads(pickle.dumps(read_model(path)))
-    assert 6000 <= len(model.mesh.cells) <= 8000
+    assert model.size == pytest.approx(model.space.area**0.5 / 80, rel=1e-3)
+    assert 6000 <= len(model.mesh.points) <= 8500
     assert model.mesh.volumes.min() > 0
     assert model.mesh.volumes.sum() == pytest.approx(model.space.area, rel=2e-3)
     assert all(curve in model.space.curves for patch in model.patches for curve in patch.curves)

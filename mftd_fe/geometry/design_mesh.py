@@ -16,7 +16,7 @@ from mftd_fe.geometry.selection import SLACK
 from mftd_fe.geometry.triangulation import fit_mesh
 
 CELLS = 6400
-"""How many cells the automatic size aims at."""
+"""The automatic size is that of this many squares, for triangles too, so that turning a part changes no default."""
 
 FEWEST_CELLS = 2000
 """A mesh with fewer cannot show members that are both thin and smooth."""
@@ -61,7 +61,6 @@ def mesh_space(space: Outline, points: Floats, size: float | None) -> tuple[Mesh
         if grid := _grid(space, lines, side):
             return grid, side
 
-    side = size or float(np.sqrt(space.area / CELLS / CELL_AREA["triangle"]))
     _check_count(space, side, "triangle")
     inner = points[KDTree(_anchors(space, points[:0])).query(points)[0] > SLACK * space.extent]
     try:
@@ -73,7 +72,7 @@ def mesh_space(space: Outline, points: Floats, size: float | None) -> tuple[Mesh
 
 
 def _check_count(space: Outline, size: float, cell_type: str) -> None:
-    usual, finest = np.sqrt(space.area / CELL_AREA[cell_type] / np.array([CELLS, MOST_CELLS]))
+    usual, finest = np.sqrt(space.area / np.array([CELLS, CELL_AREA[cell_type] * MOST_CELLS]))
     advice = f"Use at least {1.01 * finest:.3g}; the default here is {usual:.3g}"
     if size < finest:
         raise InputError(

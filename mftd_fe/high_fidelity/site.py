@@ -11,7 +11,7 @@ from mftd_fe.geometry.wall import Station, Wall
 from mftd_fe.high_fidelity.singularities import part_zones, sharp_corners
 
 MOST_GRAINS = 16_000
-"""A part's detail follows the design mesh up to this many cells, as a step costs the cube of its control points."""
+"""A part's detail follows the design mesh up to this many squares, as a step costs the cube of its control points."""
 
 
 class Site:

@@ -25,7 +25,7 @@ MINUTES = {
 
 def estimate_cost(problem: Problem, model: Model) -> tuple[float, float]:
     """The run's rough time in minutes on one core, and the memory of each worker in GB."""
-    relative_size, search = len(model.mesh.cells) / 6400, problem.search
+    relative_size, search = len(model.mesh.points) / 6601, problem.search
     minutes = MINUTES[search.recipe][search.effort] * relative_size**1.1 * (1 + 0.25 * (len(model.cases) - 1))
     return minutes, 0.95 + 0.04 * relative_size**1.1
 
