@@ -56,9 +56,9 @@ def solid_area(model):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.toml")), ids=lambda path: path.stem)
 def test_the_shipped_problems_build_and_pickle(path):
-    _, model = pickle.loads(pickle.dumps(read_model(path)))
-    assert model.size == pytest.approx(model.space.area**0.5 / 80, rel=1e-3)
-    assert 6000 <= len(model.mesh.points) <= 8500
+    problem, model = pickle.loads(pickle.dumps(read_model(path)))
+    assert model.size == pytest.approx(problem.geometry.size or model.space.area**0.5 / 80, rel=1e-3)
+    assert 1 < len(model.mesh.points) * model.size**2 / model.space.area < 1.3
     assert model.mesh.volumes.min() > 0
     assert model.mesh.volumes.sum() == pytest.approx(model.space.area, rel=2e-3)
     assert all(curve in model.space.curves for patch in model.patches for curve in patch.curves)
