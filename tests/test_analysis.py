@@ -112,8 +112,7 @@ def test_moving_turning_and_units_change_nothing(tmp_path, scale, angle, shift):
         turn = np.radians(angle)
         rotation = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
         script = (
-            OCC
-            + f"Rectangle(1) = {{0, 0, 0, 100*{scale}, 40*{scale}}}; Disk(2) = {{70*{scale}, 20*{scale}, 0, 8*{scale}}};\n"
+            OCC + f"s = {scale}; Rectangle(1) = {{0, 0, 0, 100*s, 40*s}}; Disk(2) = {{70*s, 20*s, 0, 8*s}};\n"
             "BooleanDifference(3) = { Surface{1}; Delete; }{ Surface{2}; Delete; };\n"
             f"Rotate {{{{0, 0, 1}}, {{0, 0, 0}}, {turn}}} {{ Surface{{3}}; }}\n"
             f"Translate {{{shift}, {shift}, 0}} {{ Surface{{3}}; }}\n"

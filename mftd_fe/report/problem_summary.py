@@ -15,7 +15,6 @@ from mftd_fe.geometry.template import describe
 from mftd_fe.problem.faults import counted
 from mftd_fe.problem.schema import Problem
 
-
 MINUTES = {
     "fitted": {"quick": 1.2, "normal": 11, "thorough": 150},
     "paper": {"quick": 0.5, "normal": 5.5, "thorough": 50},
