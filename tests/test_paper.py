@@ -26,8 +26,8 @@ def test_uniform_sampling_runs_in_process_and_a_constraint_holds_on_the_front():
 
 
 def test_a_constraint_that_voxels_cannot_measure_is_refused_before_any_work():
-    with pytest.raises(InputError, match=r"constraints\.buckling_factor: .* only volume_fraction"):
-        recipe_for(*read_model(PROBLEM, [*SMALL, "constraints.buckling_factor.min=2"]))
+    with pytest.raises(InputError, match=r"constraints\.buckling_factor: .* only: volume_fraction"):
+        read_model(PROBLEM, [*SMALL, "constraints.buckling_factor.min=2"])
 
 
 def test_children_are_symmetric_about_a_mirror(tmp_path):

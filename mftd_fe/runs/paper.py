@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from mftd_fe.arrays import Floats
-from mftd_fe.errors import InputError
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder
 from mftd_fe.evolution.crossover import random_parents
 from mftd_fe.evolution.design import Design
@@ -36,9 +35,6 @@ class PaperRecipe(ModelRecipe):
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         super().__init__(model, search, limits)
-        measured = ["volume_fraction", "peak_stress", "compliance", *(["mass"] if model.material.density else [])]
-        if unknown := [limit.name for limit in limits if limit.name not in measured]:
-            raise InputError(f"constraints.{unknown[0]}: the paper recipe measures only {', '.join(measured)}")
         budget = BUDGETS[search.effort] | search.model_dump(exclude_none=True)
         self.generations, self.elite_count = budget["generations"], budget["elites"]
         self.seed_count, self.mutant_count = budget["seeds"], budget["mutants"]

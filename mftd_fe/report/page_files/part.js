@@ -64,7 +64,7 @@ function showFigures(part, allowable) {
 }
 
 // Rounded down, so that a part which fails never shows 1.00.
-const safetyFactor = (part, allowable) => (Math.floor((100 * allowable) / part.holds) / 100).toFixed(2);
+const safetyFactor = (part, allowable) => (Math.floor(100 * (allowable / part.holds)) / 100).toFixed(2);
 
 function showEvidence(part) {
   const { peaks = [], unknowns, peak_at: peakAt, zones, ...others } = part.evidence;
