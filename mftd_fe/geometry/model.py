@@ -145,6 +145,11 @@ class Model:
     def solid_cells(self) -> Mask:
         return shapely.contains_xy(self.solid, *self.mesh.centres.T)
 
+    @property
+    def patch_names(self) -> list[str]:
+        """The support or load of each of `patches`."""
+        return [support.name for support in self.supports] + [load.name for load in self.loads]
+
     @cached_property
     def patches(self) -> tuple[Patch, ...]:
         return (*(support.patch for support in self.supports), *(load.patch for load in self.loads))

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from mftd_fe.arrays import Floats
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
 from mftd_fe.high_fidelity.site import Site
@@ -12,10 +13,14 @@ DEAD = 0.04
 """Material below this share of the mean stress carries nothing."""
 
 
+def _cell_stress(analysis: Analysis) -> Floats:
+    """Each cell's mean of the worst case at its nodes."""
+    return analysis.solution.von_mises.max(axis=0)[analysis.solution.mesh.cells].mean(axis=1)
+
+
 def _idle(analysis: Analysis, share: float) -> shapely.Geometry:
     """The cells whose stress in every case is below a share of the part's mean."""
-    mesh = analysis.solution.mesh
-    stress = analysis.solution.von_mises.max(axis=0)[mesh.cells].mean(axis=1)
+    mesh, stress = analysis.solution.mesh, _cell_stress(analysis)
     idle = stress < share * np.average(stress, weights=mesh.volumes)
     # Grown a little, since the cells' straight sides cut across curved edges.
     return shapely.coverage_union_all(shapely.polygons(mesh.points[mesh.corners[idle]])).buffer(
@@ -52,11 +57,10 @@ def with_holes(tracer: Tracer, shape: Shape, share: float) -> Shape:
 def without_member(tracer: Tracer, shape: Shape, rng: np.random.Generator) -> Shape:
     """With one member cut through, most likely one that carries little."""
     site = tracer.site
-    solution = analyse_shape(site, shape).solution
-    mesh = solution.mesh
+    analysis = analyse_shape(site, shape)
+    mesh, stress = analysis.solution.mesh, _cell_stress(analysis)
     core = shape.outline.polygon.buffer(-0.8 * site.min_thickness - site.grain / 4)
     thin = ~shapely.dwithin(core, shapely.points(mesh.centres), 2 * site.min_thickness + site.grain)
-    stress = solution.von_mises.max(axis=0)[mesh.cells].mean(axis=1)
     weights = mesh.volumes * (thin + 1e-6) / (stress + 0.1 * stress.mean()) ** 3
     cut = shapely.Point(mesh.centres[rng.choice(len(weights), p=weights / weights.sum())])
     gap = tracer.symmetric(cut.buffer(2 * site.min_thickness + site.grain / 2))

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.model import Model
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -9,3 +12,15 @@ class Evaluation:
 
     quantities: dict[str, float]
     case: str
+
+    @staticmethod
+    def of(model: Model, area: float, peaks: Floats, compliances: Floats) -> "Evaluation":
+        """From a body's area, and its peak stress and compliance in each case."""
+        quantities = {
+            "volume_fraction": area / model.full_area,
+            "peak_stress": float(peaks.max()),
+            "compliance": float(compliances.max()),
+        }
+        if model.material.density is not None:
+            quantities["mass"] = model.material.density * model.thickness * area
+        return Evaluation(quantities, model.cases[peaks.argmax()])

@@ -45,15 +45,9 @@ class Analysis:
 
     @property
     def evaluation(self) -> Evaluation:
-        model = self.solution.model
-        quantities = {
-            "volume_fraction": self.outline.area / model.full_area,
-            "peak_stress": self.peak_stress,
-            "compliance": float(self.solution.compliance.max()),
-        }
-        if model.material.density is not None:
-            quantities["mass"] = model.material.density * model.thickness * self.outline.area
-        return Evaluation(quantities, model.cases[self.readings.max(axis=1).argmax()])
+        return Evaluation.of(
+            self.solution.model, self.outline.area, self.readings.max(axis=1), self.solution.compliance
+        )
 
 
 def near(places: Floats, sizes: Floats, radii: Floats) -> Spacing:

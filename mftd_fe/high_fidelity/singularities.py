@@ -87,8 +87,7 @@ def support_zones(model: Model) -> list[Zone]:
         for support in model.supports
         if support.is_clamp and support.patch.curves
     ]
-    names = [support.name for support in model.supports] + [load.name for load in model.loads]
-    for name, patch in zip(names, model.patches, strict=True):
+    for name, patch in zip(model.patch_names, model.patches, strict=True):
         zones += [Zone(f"the point of {name}", shapely.Point(point), radius) for point in patch.points]
     for patch in sliding_patches(model):
         # A symmetry plane ends at a corner. A sliding support that stops on a smooth edge digs in like a punch.

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from mftd_fe.errors import Infeasible
-from mftd_fe.geometry.outline import loop_points
 from mftd_fe.geometry.reading import read_outline
 from mftd_fe.high_fidelity.convergence import Convergence, converge
 from mftd_fe.high_fidelity.fitted import Analysis
@@ -22,7 +21,7 @@ def verify(site: Site, path: Path) -> tuple[Convergence, float]:
     model = site.model
     outline = read_outline(path, model.unit, placement=model.placement)
     rim = shapely.get_coordinates(shapely.segmentize(outline.polygon, site.grain / 4))
-    if site.wall.depth(np.r_[rim, loop_points(outline.loops[0])])[0].min() < -site.grain / 200:
+    if site.wall.depth(rim)[0].min() < -site.grain / 200:
         raise Infeasible("it leaves the design space")
     if site.lacks_solid(outline.polygon, site.grain / 20):
         raise Infeasible("it lacks some of a solid region")

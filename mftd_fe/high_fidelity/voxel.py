@@ -42,12 +42,4 @@ class VoxelEvaluator:
         material = (density >= 0.5) | model.solid_cells
         cells, stress, compliance = self._solve(material)
         peaks = (stress * self._design.counted[cells, None]).max(axis=0)
-        area = float(model.mesh.volumes[material].sum())
-        quantities = {
-            "volume_fraction": area / model.full_area,
-            "peak_stress": float(peaks.max()),
-            "compliance": float(compliance.max()),
-        }
-        if model.material.density is not None:
-            quantities["mass"] = area * model.thickness * model.material.density
-        return Evaluation(quantities, model.cases[peaks.argmax()])
+        return Evaluation.of(model, float(model.mesh.volumes[material].sum()), peaks, compliance)

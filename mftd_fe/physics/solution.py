@@ -44,9 +44,8 @@ class Solution:
     @property
     def groups(self) -> dict[str, Indices]:
         """The nodes under each support and load that the body reaches, by its name."""
-        names = [support.name for support in self.model.supports] + [load.name for load in self.model.loads]
         groups: dict[str, Indices] = {}
-        for name, contact in zip(names, (*self.conditions.held, *self.conditions.loaded), strict=True):
+        for name, contact in zip(self.model.patch_names, (*self.conditions.held, *self.conditions.loaded), strict=True):
             if contact.facets.size:
                 groups[name] = np.union1d(groups.get(name, contact.nodes), contact.nodes)
         return groups
