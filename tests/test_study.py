@@ -4,6 +4,7 @@ import math
 import shutil
 import signal
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from test_run import PROBLEM, contents, read_until, rows, run, start
 from mftd_fe.errors import InputError
 from mftd_fe.problem.study import read_study
 from mftd_fe.report.study_pictures import Score, draw_fronts, draw_histories
-from mftd_fe.runs.folder import locked
+from mftd_fe.runs.folder import RunFolder, locked
+from mftd_fe.runs.start import generations
+from mftd_fe.runs.studies.sharing import share_starts
 from mftd_fe.runs.studies.start import run_study
 from mftd_fe.runs.studies.statistics import spread, welch
 from mftd_fe.runs.studies.tables import tables
@@ -30,7 +33,7 @@ reference = {{ peak_stress = 60, volume_fraction = 0.7 }}
 [common]
 geometry.size = 0.1
 solid = []
-search = {{ volume = [0.4, 0.6], filter_radii = 0.15, seeds = 6, mutants = 0, elites = 10, generations = 2 }}
+search = {{ volume = [0.4, 0.6], filter_radii = 0.15, seeds = 6, mutants = 1, elites = 10, generations = 2 }}
 
 [variants.simplex]
 
@@ -150,6 +153,37 @@ def test_every_hypervolume_is_the_area_up_to_the_studys_reference_point(finished
     assert float(rows(out / "pairs.csv")[0]["difference"]) == pytest.approx(np.mean(areas[:2]) - start_area)
     assert "prediction_low" in done.stdout
     assert f"[{ODD}, seed 3]" not in done.stderr
+
+
+def test_trials_compute_their_common_generation_0_once_and_end_as_if_each_had(finished):
+    out = finished[0]
+    trials = list(trials_of(read_study(out.parent / "study.toml"), out, trust=False))
+    shared = [trial.folder.checkpoint().population for trial in trials]
+    # Work that is done twice never takes just the same time.
+    assert len({population.history[0].stages["seeding"].seconds for population in shared}) == 1
+    for trial, population in zip(trials[2:], shared[2:], strict=True):
+        *_, alone = islice(generations(trial.problem, trial.recipe.model), 3)
+        assert alone.digest == population.digest
+        assert [front.tolist() for front in alone.fronts] == [front.tolist() for front in population.fronts]
+
+
+@pytest.mark.parametrize(
+    ("change", "is_shared"),
+    [
+        ('search = { vae = "published", children = 3, mutate_every = 2, crossover = "uniform" }', True),
+        ('search.overlap = "scaled"', False),
+        ('"load[0].force" = [0, -2]', False),
+    ],
+)
+def test_a_variant_gets_the_common_start_only_if_it_would_compute_the_same(finished, tmp_path, change, is_shared):
+    shutil.copytree(finished[0] / "starts", tmp_path / "starts")
+    *_, trial = trials_of(read_study(written(tmp_path, f"{SMALL}[variants.new]\n{change}")), tmp_path, trust=False)
+    share_starts([trial], tmp_path, Pool([]))
+    assert bool(trial.folder.checkpoint()) == is_shared
+    own, common = next(generations(trial.problem, trial.recipe.model)), RunFolder(*tmp_path.glob("starts/*"))
+    designs = own.elites, common.checkpoint().population.elites
+    first, second = ([(each.id, each.quantities, each.density.tolist()) for each in elites] for elites in designs)
+    assert (first == second) == is_shared
 
 
 def test_a_new_reference_point_runs_no_trial_again(finished, tmp_path):

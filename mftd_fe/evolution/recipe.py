@@ -40,6 +40,8 @@ class Recipe(ABC):
     finishing_generations: float = 0.0
     # Told to the user at the start of a run.
     notes: Sequence[str] = ()
+    # Keys of `[search]` that leave generation 0 as it is. A study's trials that differ only in these share it.
+    unused_at_start: Sequence[str] = ()
 
     @abstractmethod
     def first_designs(self, perform: Perform) -> list[Design]:

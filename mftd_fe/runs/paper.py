@@ -32,6 +32,7 @@ ELITES_PER_KEPT_MUTANT = 20
 
 class PaperRecipe(ModelRecipe):
     finishing_seconds = 2.0
+    unused_at_start = ("seed", "crossover", "vae", "children", "mutate_every")
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         super().__init__(model, search, limits)

@@ -12,6 +12,7 @@ from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.folder import is_begun, locked
 from mftd_fe.runs.studies.lanes import run_trials
 from mftd_fe.runs.studies.scores import score
+from mftd_fe.runs.studies.sharing import share_starts
 from mftd_fe.runs.studies.tables import aligned, tables
 from mftd_fe.runs.studies.trial import trials_of
 from mftd_fe.runs.tables import write_rows
@@ -35,6 +36,7 @@ def run_study(path: Path, out: Path, pool: Pool, trust: bool = False) -> str:
             draft.write_text(json.dumps({"mftd_fe_study_format": FORMAT, **manifest}, indent=2))
         work = f"{len(unfinished)} of {counted(len(trials), 'trial')} to run, {counted(len(pool.workers), 'worker')}"
         print(f"{study.name}: {work}", file=sys.stderr, flush=True)
+        share_starts(unfinished, out, pool)
         run_trials(unfinished, pool)
         scores = {
             name: [score(trial, study.reference) for trial in trials if trial.variant == name]

@@ -67,5 +67,9 @@ def trials_of(study: Study, out: Path, trust: bool) -> Iterator[Trial]:
     faults.raise_if_any()
     for seed in study.seeds:
         for name, problem in study.variants.items():
-            seeded = problem.model_copy(update={"search": problem.search.model_copy(update={"seed": seed})})
-            yield Trial(name, seeded, recipes[name], RunFolder(out / "trials" / f"{folder_name(name)}-seed{seed}"))
+            folder = RunFolder(out / "trials" / f"{folder_name(name)}-seed{seed}")
+            yield Trial(name, with_search(problem, seed=seed), recipes[name], folder)
+
+
+def with_search(problem: Problem, **settings: object) -> Problem:
+    return problem.model_copy(update={"search": problem.search.model_copy(update=settings)})
