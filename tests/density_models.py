@@ -10,7 +10,7 @@ import shapely
 from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.curves import Line
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Load, Material, Model, Patch, Support
+from mftd_fe.geometry.model import Load, Material, Patch, PlaneModel, Support
 from mftd_fe.geometry.outline import Outline
 
 PROBLEMS = Path(__file__).parents[1] / "problems"
@@ -36,7 +36,7 @@ def half_beam(columns, rows, size=1.0, young=1.0, force=1.0):
     first = (np.arange(columns)[:, None] * (rows + 1) + np.arange(rows)).reshape(-1, 1)
     corners = size * np.array([[0, 0], [columns, 0], [columns, rows], [0, rows]])
     sides = tuple(Line(start, end) for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True))
-    return Model(
+    return PlaneModel(
         space=Outline((sides,)),
         mesh=Mesh(points, first + np.array([0, rows + 1, rows + 2, 1]), "quad"),
         size=size,

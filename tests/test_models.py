@@ -47,7 +47,7 @@ def support(on, keys=""):
 
 
 def totals(model):
-    return np.sum([[*force, moment] for force, moment in (resultant(x, model.thickness) for x in model.loads)], axis=0)
+    return np.sum([[*force, *moment] for force, moment in (resultant(x, model.thickness) for x in model.loads)], axis=0)
 
 
 def solid_area(model):

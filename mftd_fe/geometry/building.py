@@ -14,7 +14,7 @@ from mftd_fe.geometry.conditions import cases_of, check_on_boundary, loads_on, p
 from mftd_fe.geometry.design_mesh import fault_of, mesh_space, size_of
 from mftd_fe.geometry.drawing import Drawing, Selection
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Load, Material, Mirror, Model, Region, Support
+from mftd_fe.geometry.model import Load, Material, Mirror, PlaneModel, Region, Support
 from mftd_fe.geometry.notes import notes_on
 from mftd_fe.geometry.outline import Outline, bounding_box
 from mftd_fe.geometry.reading import read_drawing
@@ -35,7 +35,7 @@ MIN_THICKNESS = 1.5
 """These three are in design elements."""
 
 
-def read_model(path: Path | str, overrides: Sequence[str] = (), trust: bool = False) -> tuple[Problem, Model]:
+def read_model(path: Path | str, overrides: Sequence[str] = (), trust: bool = False) -> tuple[Problem, PlaneModel]:
     """Read a problem file and build its model. Faults in its keys and in its selections are reported together."""
     problem = checked_problem(path, overrides, trust)
     return problem, build_model(problem, trust)
@@ -50,7 +50,7 @@ def checked_problem(path: Path | str, overrides: Sequence[str], trust: bool) -> 
         raise
 
 
-def build_model(problem: Problem, trust: bool = False) -> Model:
+def build_model(problem: Problem, trust: bool = False) -> PlaneModel:
     """With `trust`, a .geo file may run commands and use other files."""
     faults, geometry, search = Faults(problem.name), problem.geometry, problem.search
     with faults.at("geometry.file"):
@@ -89,7 +89,7 @@ def build_model(problem: Problem, trust: bool = False) -> Model:
     solid_region = solid_area(solids, size / 4, space)
     _check_volume(problem, space, solid_region, drawing.outline.area, faults)
     faults.raise_if_any()
-    return Model(
+    return PlaneModel(
         space=space,
         mesh=mesh,
         size=size,

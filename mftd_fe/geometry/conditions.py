@@ -14,7 +14,7 @@ from mftd_fe.geometry.model import Load, Patch, Support
 from mftd_fe.geometry.outline import Outline, bounding_box
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.selection import SLACK
-from mftd_fe.geometry.statics import load_forces, patch_quadrature
+from mftd_fe.geometry.statics import load_forces
 from mftd_fe.problem import schema
 
 
@@ -89,7 +89,7 @@ def loads_on(patches: Sequence[Patch], name: str, entry: schema.Load, cases: Seq
     if len(bores) == 1:
         return [replace(load, bearing=True)]
     # As in a bolt group: the force is shared by diameter, and the moment by distance from the group's centre.
-    rules = [patch_quadrature(bore) for bore in bores]
+    rules = [bore.quadrature() for bore in bores]
     centres = np.array([weights @ points / weights.sum() for points, _, weights in rules])
     whole = replace(load, traction=np.zeros(2), pressure=0.0)
     shares = load_forces(whole, 1.0, centres, np.zeros_like(centres), np.array([bore.length for bore in bores]))

@@ -67,8 +67,7 @@ def mesh_space(space: Outline, points: Floats, size: float | None) -> tuple[Mesh
         curved = fit_mesh(space, lambda at: np.full(len(at), side), side, inner, turn=0.4).mesh
     except Infeasible as error:
         raise InputError(f"{error} at size {side:.6g}. Try a smaller size") from error
-    used, cells = np.unique(curved.corners, return_inverse=True)
-    return Mesh(curved.points[used], cells.reshape(-1, 3), "triangle"), side
+    return curved.first_order(), side
 
 
 def _check_count(space: Outline, size: float, cell_type: str) -> None:

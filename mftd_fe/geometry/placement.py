@@ -22,7 +22,7 @@ class Placement:
 
     @property
     def normal(self) -> Floats:
-        return np.cross(*self.axes)
+        return np.cross(*self.axes[:2])
 
     def to_plane(self, points: Floats) -> Floats:
         return (points - self.origin) @ self.axes.T
@@ -54,6 +54,8 @@ class Placement:
 
 
 XY_PLANE = Placement()
+SPACE = Placement(axes=np.eye(3))
+"""That of a solid, whose coordinates are those of space already."""
 
 
 def span(points: Floats) -> str:

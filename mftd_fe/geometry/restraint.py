@@ -9,12 +9,12 @@ from mftd_fe.arrays import Floats
 from mftd_fe.geometry.curves import Arc, cross
 from mftd_fe.geometry.model import Load, Support
 from mftd_fe.geometry.placement import coordinates
-from mftd_fe.geometry.statics import load_forces, patch_quadrature
+from mftd_fe.geometry.statics import load_forces
 
 
 def _restraints(support: Support) -> tuple[Floats, Floats]:
     """Points, and a direction in which each is held."""
-    points, normals, _ = patch_quadrature(support.patch)
+    points, normals, _ = support.patch.quadrature()
     if support.kind == "normal":
         return points, normals
     if support.kind == "pin":
@@ -48,7 +48,7 @@ def _null_space(rows: Floats) -> Floats:
 
 def rests_on_supports(load: Load, supports: Sequence[Support], thickness: float, tolerance: float) -> bool:
     """Whether all of a load goes straight into the supports, without stressing the part."""
-    points, normals, weights = patch_quadrature(load.patch)
+    points, normals, weights = load.patch.quadrature()
     forces = load_forces(load, thickness, points, normals, weights)
     whole = np.abs(forces).sum()
     counts = [len(curve.quadrature()[0]) for curve in load.patch.curves]

@@ -4,19 +4,44 @@ import numpy as np
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.curves import cross
-from mftd_fe.geometry.model import Load, Patch
+from mftd_fe.geometry.model import Load
+
+
+def rigid_motions(arms: Floats) -> Floats:
+    """How points at these offsets move in each translation, then each rotation: by (point, axis, motion)."""
+    count, dimension = arms.shape
+    if dimension == 2:
+        turns = (arms[:, ::-1] * [-1, 1])[:, :, None]
+    else:
+        turns = np.cross(np.eye(3), arms[:, None]).swapaxes(1, 2)
+    return np.concatenate([np.broadcast_to(np.eye(dimension), (count, dimension, dimension)), turns], axis=2)
+
+
+def moment_of(arms: Floats, forces: Floats) -> Floats:
+    """The total: one number in the plane, and three in space."""
+    return np.einsum("pa,pam->m", forces, rigid_motions(arms))[arms.shape[1] :]
+
+
+def bore_axes(normals: Floats, weights: Floats) -> Floats:
+    """The direction along a bore, as a row. In the plane there is none."""
+    return np.linalg.eigh(normals.T @ (weights[:, None] * normals)).eigenvectors.T[: normals.shape[1] - 2]
 
 
 def bearing_forces(force: Floats, normals: Floats, weights: Floats) -> Floats:
-    """A pin's push on a bore: a pressure that falls as the cosine of the angle from `force`, and never pulls."""
-    forces = normals * (np.minimum(normals @ force, 0) * weights)[:, None]
-    along = forces.sum(axis=0) @ force
-    return forces * (force @ force / along) if along > 0 else forces
+    """A pin's push on a bore: a pressure that falls as the cosine of the angle from `force`, and never pulls.
+
+    What of the force runs along the bore is spread evenly.
+    """
+    axes = bore_axes(normals, weights)
+    axial = axes.T @ (axes @ force)
+    radial = force - axial
+    forces = normals * (np.minimum(normals @ radial, 0) * weights)[:, None]
+    along = forces.sum(axis=0) @ radial
+    return (forces * (radial @ radial / along) if along > 0 else forces) + np.outer(weights / weights.sum(), axial)
 
 
 def load_forces(load: Load, thickness: float, points: Floats, normals: Floats, weights: Floats) -> Floats:
-    """The force on each quadrature point. `normals` point out of the material, and `weights` are lengths."""
+    """The force on each quadrature point. `normals` point out of the material, and `weights` are lengths or areas."""
     centre = weights @ points / weights.sum()
     forces = (load.traction - load.pressure * normals) * (thickness * weights)[:, None]
     if load.bearing and load.force.any():
@@ -25,30 +50,23 @@ def load_forces(load: Load, thickness: float, points: Floats, normals: Floats, w
             raise InputError(f'{load.name}: no side of the bore faces this force; set distribution = "uniform"')
     else:
         pushes = np.outer(weights / weights.sum(), load.force)
-    arms = points - centre
-    moment = load.moment + (0 if load.at is None else cross(load.at - centre, load.force) - cross(arms, pushes).sum())
-    if moment:
-        inertia = weights @ (arms**2).sum(axis=1)
-        if inertia == 0:
-            raise InputError(f"{load.name}: one point cannot take a moment; select an edge")
-        forces += arms[:, ::-1] * [-1, 1] * (weights * moment / inertia)[:, None]
+    arms, moment = points - centre, np.atleast_1d(load.moment)
+    if load.at is not None:
+        moment = moment + moment_of((load.at - centre)[None], load.force[None]) - moment_of(arms, pushes)
+    if moment.any():
+        turns = rigid_motions(arms)[:, :, arms.shape[1] :]
+        inertia = np.einsum("p,pam,pan->mn", weights, turns, turns)
+        spin = np.linalg.lstsq(inertia, moment, 1e-10)[0]
+        if np.linalg.norm(inertia @ spin - moment) > 1e-6 * np.linalg.norm(moment):
+            if len(moment) == 1:
+                raise InputError(f"{load.name}: one point cannot take a moment; select an edge")
+            raise InputError(f"{load.name}: a point, or a line along its axis, cannot take a moment; select a face")
+        forces += turns @ spin * weights[:, None]
     return forces + pushes
 
 
-def patch_quadrature(patch: Patch) -> tuple[Floats, Floats, Floats]:
-    """Points, normals and weights on the exact patch."""
-    if not patch.curves:
-        return patch.points, np.zeros_like(patch.points), np.ones(len(patch.points))
-    rules = [(curve, *curve.quadrature()) for curve in patch.curves]
-    return (
-        np.concatenate([curve.at(t) for curve, t, _ in rules]),
-        np.concatenate([curve.normal(t) for curve, t, _ in rules]),
-        np.concatenate([weights * np.linalg.norm(curve.at(t, 1), axis=1) for curve, t, weights in rules]),
-    )
-
-
-def resultant(load: Load, thickness: float) -> tuple[Floats, float]:
+def resultant(load: Load, thickness: float) -> tuple[Floats, Floats]:
     """The load's total force, and its moment about the origin."""
-    points, normals, weights = patch_quadrature(load.patch)
+    points, normals, weights = load.patch.quadrature()
     forces = load_forces(load, thickness, points, normals, weights)
-    return forces.sum(axis=0), float(cross(points, forces).sum())
+    return forces.sum(axis=0), moment_of(points, forces)

@@ -9,7 +9,7 @@ import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible, InputError
-from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.reading import read_outline
 from mftd_fe.high_fidelity.convergence import converge
@@ -18,7 +18,7 @@ from mftd_fe.physics.stress import COMPONENTS
 
 
 def appraise(
-    model: Model, part: Path | None = None, at: tuple[float, float] | None = None, names: Collection[str] = ()
+    model: PlaneModel, part: Path | None = None, at: tuple[float, float] | None = None, names: Collection[str] = ()
 ) -> dict[str, Any]:
     """Plain values, fit for JSON. The figures at the top, and the `probe` at a point, are the governing case's.
 
@@ -48,7 +48,7 @@ def appraise(
             cases[case]["probe"] = {
                 "at": probes[0].tolist(),
                 "displacement": solution.displacements[2 * node : 2 * node + 2, index].tolist(),
-                "stress": dict(zip(COMPONENTS, solution.stress[index, node].tolist(), strict=True)),
+                "stress": dict(zip(COMPONENTS, solution.stress[index, node].tolist(), strict=False)),
                 "von_mises": float(solution.von_mises[index, node]),
                 "in_zone": bool(in_zones(probes, zones)[0]),
             }

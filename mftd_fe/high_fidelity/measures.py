@@ -60,7 +60,7 @@ class Measures:
     def _distances(self) -> Floats:
         """By (node, case)."""
         displacements = self._solution.displacements
-        return np.linalg.norm(displacements.reshape(-1, 2, displacements.shape[1]), axis=1)
+        return np.linalg.norm(displacements.reshape(*self._solution.mesh.points.shape, -1), axis=1)
 
     def _farthest(self, case: int, derivative: ShapeDerivative) -> list[tuple[float, Floats]]:
         """The node that moves most, then each next one as far as can be from those."""
@@ -72,6 +72,6 @@ class Measures:
         for _ in range(FARTHEST - 1):
             nodes.append(close[np.linalg.norm(points[close, None] - points[nodes], axis=2).min(axis=1).argmax()])
         weights = np.zeros((FARTHEST, *points.shape))
-        moves = self._solution.displacements[:, case].reshape(-1, 2)[nodes]
+        moves = self._solution.displacements[:, case].reshape(points.shape)[nodes]
         weights[range(FARTHEST), nodes] = moves / distances[nodes, None] ** 2
         return list(zip(distances[nodes], derivative.displacement(weights.reshape(FARTHEST, -1)), strict=True))

@@ -7,9 +7,9 @@ import shapely
 
 from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.curves import cross
-from mftd_fe.geometry.model import Model, Patch
+from mftd_fe.geometry.model import Patch, PlaneModel
 from mftd_fe.geometry.outline import Outline
-from mftd_fe.geometry.statics import load_forces, patch_quadrature
+from mftd_fe.geometry.statics import load_forces
 
 SHARP = np.radians(2)
 """A smaller kink raises the stress by under 1.5% each time that the elements are halved."""
@@ -59,7 +59,7 @@ class Joints:
         )
 
 
-def sliding_patches(model: Model) -> list[Patch]:
+def sliding_patches(model: PlaneModel) -> list[Patch]:
     return [s.patch for s in model.supports if s.patch.curves and s.kind != "pin" and not s.is_clamp]
 
 
@@ -70,7 +70,7 @@ def in_zones(points: Floats, zones: list[Zone]) -> Mask:
     return inside
 
 
-def sharp_corners(model: Model, outline: Outline, zones: list[Zone]) -> Floats:
+def sharp_corners(model: PlaneModel, outline: Outline, zones: list[Zone]) -> Floats:
     """The inner corners outside the zones. A corner on a symmetry plane counts together with its mirror image."""
     joints = Joints.of(outline)
     angles = joints.angles.copy()
@@ -79,7 +79,7 @@ def sharp_corners(model: Model, outline: Outline, zones: list[Zone]) -> Floats:
     return joints.points[(angles > np.pi + SHARP) & ~in_zones(joints.points, zones)]
 
 
-def support_zones(model: Model) -> list[Zone]:
+def support_zones(model: PlaneModel) -> list[Zone]:
     """The zones of any analysis: along clamps, and round point supports, point loads and the ends of rollers."""
     radius, joints = model.ignore_within, Joints.of(model.space)
     zones = [
@@ -96,14 +96,14 @@ def support_zones(model: Model) -> list[Zone]:
     return zones
 
 
-def part_zones(model: Model) -> list[Zone]:
+def part_zones(model: PlaneModel) -> list[Zone]:
     """Those, and the singularities that the problem forces on every part."""
     zones, joints = support_zones(model), Joints.of(model.space)
     for corner in sharp_corners(model, model.space, zones):
         if shapely.dwithin(model.solid, shapely.Point(corner), model.size / 2):
             zones.append(Zone("a sharp inner corner that must stay solid", shapely.Point(corner), model.ignore_within))
     for load in model.loads:
-        points, normals, weights = patch_quadrature(load.patch)
+        points, normals, weights = load.patch.quadrature()
         forces = load_forces(load, model.thickness, points, normals, weights)
         if np.abs(cross(normals, forces)).sum() > 1e-3 * np.abs(forces).sum():
             # This stress grows only as the logarithm of the distance, so very little needs to be left out.

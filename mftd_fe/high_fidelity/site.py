@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.wall import Station, Wall
 from mftd_fe.high_fidelity.singularities import part_zones, sharp_corners
 
@@ -17,7 +17,7 @@ MOST_GRAINS = 16_000
 class Site:
     """The wall that a part keeps within, the zones left out of its peak, and the corners that it keeps off."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: PlaneModel) -> None:
         self.model = model
         self.grain = max(model.size, float(np.sqrt(model.space.area / MOST_GRAINS)))
         self.min_thickness = max(model.min_thickness, 0.75 * self.grain)

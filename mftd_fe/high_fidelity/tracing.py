@@ -71,6 +71,10 @@ class Tracer:
     def trace(self, density: Floats) -> Shape:
         return self.trace_region(self._region(density))
 
+    def trace_as_it_is(self, density: Floats) -> Shape:
+        """With no link added, and no notch at the space's inner corners."""
+        return self.shape(self._region(density))
+
     def trace_region(self, region: shapely.Geometry) -> Shape:
         """A first shape from any region: joined to what it must reach, and kept off the space's inner corners."""
         hair = 0.3 * self.site.grain

@@ -13,7 +13,7 @@ from mftd_fe.high_fidelity.convergence import Convergence, converge
 from mftd_fe.high_fidelity.fitted import Analysis
 from mftd_fe.high_fidelity.limits import least_thickness
 from mftd_fe.high_fidelity.site import Site
-from mftd_fe.physics.stress import COMPONENTS
+from mftd_fe.physics.stress import COMPONENTS, components_of
 
 
 def verify(site: Site, path: Path) -> tuple[Convergence, float]:
@@ -39,17 +39,17 @@ def write_fields(analysis: Analysis, path: Path) -> None:
     """The mesh with its worst von Mises stress, and each case's displacement and stress, all in space."""
     solution = analysis.solution
     model, mesh = solution.model, solution.mesh
-    frame = np.r_[model.placement.axes, model.placement.normal[None]]
+    frame = np.r_[model.placement.axes[:2], model.placement.normal[None]]
     alone = analysis.gauge[np.diff(analysis.gauge.indptr) == 1]
     fields = {"von_mises": solution.von_mises.max(axis=0), "counted": alone.sum(axis=0)}
     for case, displacement, stress in zip(model.cases, solution.displacements.T, solution.stress, strict=True):
         tensor = np.zeros((len(stress), 3, 3))
-        for (row, column), values in zip((map("xyz".index, name) for name in COMPONENTS), stress.T, strict=True):
+        for (row, column), values in zip((map("xyz".index, name) for name in COMPONENTS), stress.T, strict=False):
             tensor[:, row, column] = tensor[:, column, row] = values
         suffix = f" {case}" if len(model.cases) > 1 else ""
-        fields[f"displacement{suffix}"] = displacement.reshape(-1, 2) @ model.placement.axes
-        # VTK's order for a symmetric tensor: xx, yy, zz, xy, yz, xz.
-        fields[f"stress{suffix}"] = (frame.T @ tensor @ frame)[:, [0, 1, 2, 0, 1, 0], [0, 1, 2, 1, 2, 2]]
+        fields[f"displacement{suffix}"] = displacement.reshape(mesh.points.shape) @ model.placement.axes
+        # Ours is also VTK's order for a symmetric tensor.
+        fields[f"stress{suffix}"] = components_of(frame.T @ tensor @ frame)
     # meshio writes names into the XML as they are.
     data = {escape(name): values.astype(np.float32) for name, values in fields.items()}
     meshio.Mesh(model.placement.to_space(mesh.points), [(mesh.cell_type, mesh.cells.astype(np.int32))], data).write(

@@ -10,7 +10,7 @@ from mftd_fe.low_fidelity.layout import Layout
 from mftd_fe.low_fidelity.mma import MovingAsymptotes
 from mftd_fe.low_fidelity.simp import State
 from mftd_fe.low_fidelity.space import DensitySpace
-from mftd_fe.physics.stress import VON_MISES
+from mftd_fe.physics.stress import half_slopes
 
 
 def stress_norm(space: DensitySpace, power: float, state: State) -> tuple[float, Floats]:
@@ -20,8 +20,8 @@ def stress_norm(space: DensitySpace, power: float, state: State) -> tuple[float,
     """
     body = state.body
     stress = body.stress(state.displacements)
-    half_slopes = (stress.reshape(-1, 4) @ VON_MISES).reshape(stress.shape)
-    squares = np.maximum(np.einsum("eck,eck->ec", stress, half_slopes), 0)
+    slopes = half_slopes(stress)
+    squares = np.maximum(np.einsum("eck,eck->ec", stress, slopes), 0)
     counted = space.cells.counted[body.cells, None]
     relaxed = counted * state.density[:, None] * squares
     peak = relaxed.max()
@@ -29,7 +29,7 @@ def stress_norm(space: DensitySpace, power: float, state: State) -> tuple[float,
     total = (weights * relaxed).sum()
     norm = np.sqrt(peak) * (total / peak) ** (1 / power)
     by_relaxed = norm / (2 * total) * weights
-    adjoint = state.respond(body.stress_adjoint((2 * by_relaxed * state.density[:, None])[..., None] * half_slopes))
+    adjoint = state.respond(body.stress_adjoint((2 * by_relaxed * state.density[:, None])[..., None] * slopes))
     gradient = np.einsum("ec,ec->e", by_relaxed, squares) + state.residual_derivative(adjoint)
     return float(norm), state.on_mesh(gradient)
 

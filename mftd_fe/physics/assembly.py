@@ -1,4 +1,4 @@
-"""The forms assembled by dolfinx. Unknown 2 n + k is the displacement of the mesh's own node n along axis k."""
+"""The forms assembled by dolfinx. In d dimensions, unknown d n + k moves the mesh's own node n along axis k."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ class Assembler:
 
 
 def element_stiffness(mesh: Mesh, material: Material, thickness: float) -> Floats:
-    """Each cell's own matrix, over `unknowns_of(mesh.cells)`: the stiffness of a mesh whose cells share no node."""
+    """Each cell's own matrix, over the unknowns of its nodes: the stiffness of a mesh whose cells share no node."""
     apart = Mesh(mesh.points[mesh.cells.ravel()], np.arange(mesh.cells.size).reshape(mesh.cells.shape), mesh.cell_type)
-    side = 2 * mesh.cells.shape[1]
+    side = mesh.dimension * mesh.cells.shape[1]
     return Assembler(apart, material, thickness).stiffness().data.reshape(-1, side, side)

@@ -11,7 +11,7 @@ from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.design_cells import DesignCells
 from mftd_fe.physics.equilibrium import Equilibrium
-from mftd_fe.physics.scaled_stiffness import ScaledStiffness
+from mftd_fe.physics.scaled_stiffness import Axes, ScaledStiffness
 from mftd_fe.physics.stress import hooke
 
 
@@ -27,7 +27,7 @@ class Body:
         self.mesh = Mesh(model.mesh.points.take(originals, axis=0), nodes, model.mesh.cell_type)
         self.conditions = place_conditions(model, self.mesh)
         self.stiffness = ScaledStiffness(nodes, design.stiffness, self.cells, self.conditions.springs)
-        self._hooke = hooke(model.material)
+        self._hooke, self._axes = hooke(model.material), self.stiffness.axes
 
     def equilibrium(self, stiffness_scales: Floats) -> Equilibrium:
         """One factorisation for every case and adjoint, valid until the next call."""
@@ -54,31 +54,35 @@ class Body:
 
     def stress(self, displacements: Floats) -> Floats:
         """The stress of solid material at the cells' centres, by (cell, case, component)."""
-        gradients = _gradients(self._design.centre_gradients, self.cells, self.mesh.cells, displacements.T.copy())
-        return (gradients.reshape(-1, 4) @ self._hooke.T).reshape(gradients.shape)
+        gradients = _gradients(
+            self._design.centre_gradients, self.cells, self.mesh.cells, displacements.T.copy(), self._axes
+        )
+        return (gradients.reshape(-1, gradients.shape[2]) @ self._hooke.T).reshape(*gradients.shape[:2], -1)
 
     def stress_adjoint(self, weights: Floats) -> Floats:
         """d(weights . stress)/d(displacements)."""
-        by_gradient = (weights.reshape(-1, 4) @ self._hooke).reshape(weights.shape)
-        return _gradients_adjoint(self._design.centre_gradients, self.cells, self.mesh.cells, by_gradient).T
+        by_gradient = (weights.reshape(-1, weights.shape[2]) @ self._hooke).reshape(*weights.shape[:2], -1)
+        return _gradients_adjoint(self._design.centre_gradients, self.cells, self.mesh.cells, by_gradient, self._axes).T
 
 
 @njit(cache=True)
-def _gradients(shape_gradients: Floats, cells: Indices, nodes: Indices, displacements: Floats) -> Floats:
+def _gradients(shape_gradients: Floats, cells: Indices, nodes: Indices, displacements: Floats, axes: Axes) -> Floats:
     """grad u by (cell, case, entry), from displacements by (case, unknown)."""
-    gradients = np.zeros((len(cells), len(displacements), 4))
+    d = len(axes)
+    gradients = np.zeros((len(cells), len(displacements), d * d))
     for cell, case, corner in np.ndindex(len(cells), len(displacements), nodes.shape[1]):
-        for i, j in np.ndindex(2, 2):
+        for i, j in np.ndindex(d, d):
             slope = shape_gradients[cells[cell], corner, j]
-            gradients[cell, case, 2 * i + j] += slope * displacements[case, 2 * nodes[cell, corner] + i]
+            gradients[cell, case, d * i + j] += slope * displacements[case, d * nodes[cell, corner] + i]
     return gradients
 
 
 @njit(cache=True)
-def _gradients_adjoint(shape_gradients: Floats, cells: Indices, nodes: Indices, weights: Floats) -> Floats:
-    forces = np.zeros((weights.shape[1], 2 * nodes.max() + 2))
+def _gradients_adjoint(shape_gradients: Floats, cells: Indices, nodes: Indices, weights: Floats, axes: Axes) -> Floats:
+    d = len(axes)
+    forces = np.zeros((weights.shape[1], d * nodes.max() + d))
     for cell, case, corner in np.ndindex(len(cells), len(forces), nodes.shape[1]):
-        for i, j in np.ndindex(2, 2):
+        for i, j in np.ndindex(d, d):
             slope = shape_gradients[cells[cell], corner, j]
-            forces[case, 2 * nodes[cell, corner] + i] += slope * weights[cell, case, 2 * i + j]
+            forces[case, d * nodes[cell, corner] + i] += slope * weights[cell, case, d * i + j]
     return forces

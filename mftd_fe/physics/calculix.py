@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mftd_fe.arrays import Floats, Indices
-from mftd_fe.physics.equilibrium import radial_spread
+from mftd_fe.physics.equilibrium import pin_spread
 from mftd_fe.physics.solution import Solution
 from mftd_fe.physics.stress import lame
 
@@ -77,7 +77,7 @@ def _supports(solution: Solution) -> Iterator[str]:
         yield from ("*BOUNDARY", *fixed)
     for pin in conditions.pins:
         yield "** A pin: the centre of its bore stays still, and the bore is free to turn and to deform"
-        for axis, spread in enumerate(radial_spread(pin, count).T):
+        for axis, spread in enumerate(pin_spread(pin, count).T):
             unknowns = np.flatnonzero(np.abs(spread) > 1e-9)
             leading = np.abs(spread[unknowns]) * (unknowns % 2 == axis)
             yield from _equation(unknowns, spread[unknowns], int(leading.argmax()))

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import shapely
 from scipy.sparse import bsr_array, csr_array
+from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
-from mftd_fe.geometry.curves import cross
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Model, Patch, Support
-from mftd_fe.geometry.statics import load_forces
+from mftd_fe.geometry.model import AnyPatch, Model, Support
+from mftd_fe.geometry.statics import bore_axes, load_forces, rigid_motions
 from mftd_fe.physics.elements import facet_quadrature
 
 PENALTY = 1e8
@@ -46,6 +45,7 @@ class Conditions:
     """`forces` has a column for each case, without self-weight. `held` and `loaded` follow the model's order.
 
     `directions` has, for each support, the projection onto what it holds at each of its nodes; a pin's is zero.
+    `anchors` are the nodes of the pins that have a soft spring.
     """
 
     forces: Floats
@@ -54,33 +54,35 @@ class Conditions:
     directions: tuple[Floats, ...]
     loaded: tuple[Contact, ...]
     pins: tuple[Contact, ...]
+    anchors: Indices
     stiffness: float
 
 
-def find_contact(patch: Patch, mesh: Mesh, tolerance: float) -> Contact:
-    if not patch.curves:
+def find_contact(patch: AnyPatch, mesh: Mesh, tolerance: float) -> Contact:
+    if patch.is_spread:
+        facets = patch.facets_on(mesh, tolerance)
+        return Contact(facets, *facet_quadrature(mesh.points, facets))
+    if len(patch.points):
         nodes = mesh.nearest_nodes(patch.points)
         nodes = nodes[patch.holds(mesh.points[nodes], tolerance)]
-        return Contact(nodes[:, None], mesh.points[nodes], np.zeros((len(nodes), 2)), np.ones(len(nodes)), np.eye(1))
-    reach, facets = patch.reach(tolerance), mesh.boundary
-    left, bottom, right, top = patch.geometry.bounds
-    x, y = mesh.points.T
-    near = (x > left - reach) & (x < right + reach) & (y > bottom - reach) & (y < top + reach)
-    facets = facets[near[facets[:, 0]] & near[facets[:, 1]]]
-    start, end = mesh.points[facets[:, 0]], mesh.points[facets[:, 1]]
-    distances = shapely.distance(patch.geometry, shapely.points(np.array([start, end, (start + end) / 2])))
-    # A chord of the patch counts, but not a facet that cuts across from one of its curves to another.
-    distances[2] -= np.hypot(*(end - start).T) / 8
-    facets = facets[distances.max(axis=0) <= reach]
-    return Contact(facets, *facet_quadrature(mesh.points, facets))
+        weights = np.ones(len(nodes))
+    else:
+        # Each node of a line takes the length that is nearest to it.
+        nodes, (points, _, lengths) = np.flatnonzero(patch.holds(mesh.points, tolerance)), patch.quadrature()
+        gaps, nearest = KDTree(mesh.points[nodes]).query(points)
+        reached = gaps < 4 * lengths
+        weights = np.bincount(nearest[reached], lengths[reached], len(nodes)).astype(float)
+    return Contact(nodes[:, None], mesh.points[nodes], np.zeros_like(mesh.points[nodes]), weights, np.eye(1))
 
 
 def _held_directions(support: Support, contact: Contact, node_count: int) -> Floats:
-    nodes = contact.nodes
+    nodes, dimension = contact.nodes, contact.points.shape[1]
     if support.kind != "normal":
-        axes = np.isin(range(2), support.axes) & (support.kind == "fixed")
-        return np.broadcast_to(np.diag(axes.astype(float)), (len(nodes), 2, 2))
+        axes = np.isin(range(dimension), support.axes) & (support.kind == "fixed")
+        return np.broadcast_to(np.diag(axes.astype(float)), (len(nodes), dimension, dimension))
     spread = np.c_[contact.normals, np.ones(len(contact.weights))] * contact.weights[:, None]
+    if dimension == 3:
+        return _held_normals(contact, spread[:, :3].reshape(len(contact.facets), -1, 3).sum(axis=1), node_count)
     nodal = contact.to_nodes(spread, node_count)[nodes]
     lengths = np.linalg.norm(nodal[:, :2], axis=1)
     normals = nodal[:, :2] / lengths[:, None]
@@ -88,27 +90,44 @@ def _held_directions(support: Support, contact: Contact, node_count: int) -> Flo
     return np.where(corners[:, None, None], np.eye(2), normals[:, :, None] * normals[:, None, :])
 
 
+def _held_normals(contact: Contact, spans: Floats, node_count: int) -> Floats:
+    """At each node of a solid's face, the directions in which the facets round it clearly face."""
+    normals, facing = spans / np.linalg.norm(spans, axis=1, keepdims=True), np.zeros((node_count, 3, 3))
+    np.add.at(facing, contact.facets, (spans[:, :, None] * normals[:, None, :])[:, None])
+    strengths, axes = np.linalg.eigh(facing[contact.nodes])
+    axes = axes * (strengths > np.tan(np.radians(22)) ** 2 * strengths[:, -1:])[:, None, :]
+    return axes @ axes.swapaxes(1, 2)
+
+
+def anchors_of(pin: Contact, points: Floats) -> Indices:
+    """Just enough of a bore's nodes to stand for the pin: one in the plane, and in space three that lie far apart."""
+    chosen = [pin.facets[0, 0]]
+    for _ in range(2 * (points.shape[1] - 2)):
+        chosen.append(pin.nodes[np.linalg.norm(points[pin.nodes, None] - points[chosen], axis=2).prod(axis=1).argmax()])
+    return np.array(chosen)
+
+
 def require_rigid(places: Floats, directions: Floats) -> None:
     """Refuse a body that can still move when it is held along each direction at each place."""
     arms = places - places.mean(axis=0) if len(places) else places
-    motions = np.c_[directions, cross(arms, directions) / (np.abs(arms).max(initial=0) or 1)]
-    if len(motions) < 3 or np.linalg.matrix_rank(motions, rtol=1e-6) < 3:
+    motions = np.einsum("pa,pam->pm", directions, rigid_motions(arms / (np.abs(arms).max(initial=0) or 1)))
+    if len(motions) < motions.shape[1] or np.linalg.matrix_rank(motions, rtol=1e-6) < motions.shape[1]:
         raise Infeasible("the supports that it reaches leave it free to move")
 
 
 def place_conditions(model: Model, mesh: Mesh) -> Conditions:
     """Raises Infeasible if the mesh lacks some of a load or all of a required support, or is not held."""
-    count = len(mesh.points)
-    forces = np.zeros((2 * count, len(model.cases)))
+    count, dimension = mesh.points.shape
+    forces = np.zeros((dimension * count, len(model.cases)))
     loaded = tuple(find_contact(load.patch, mesh, model.tolerance) for load in model.loads)
     for load, contact in zip(model.loads, loaded, strict=True):
-        if contact.weights.sum() < 0.97 * (load.patch.length or len(load.patch.points)):
+        if contact.weights.sum() < 0.97 * load.patch.measure:
             raise Infeasible(f"it lacks some of the boundary that {load.name} acts on")
         spread = load_forces(load, model.thickness, contact.points, contact.normals, contact.weights)
         forces[:, load.cases] += contact.to_nodes(spread, count).reshape(-1, 1)
 
     held = tuple(find_contact(support.patch, mesh, model.tolerance) for support in model.supports)
-    blocks, directions, pins = np.zeros((count, 2, 2)), [], []
+    blocks, directions, pins = np.zeros((count, dimension, dimension)), [], []
     for support, contact in zip(model.supports, held, strict=True):
         if not contact.facets.size and not support.optional:
             raise Infeasible(f"it does not reach {support.name}")
@@ -119,17 +138,20 @@ def place_conditions(model: Model, mesh: Mesh) -> Conditions:
 
     nodes = np.concatenate([contact.nodes for contact in held])
     nodes = np.unique(nodes[blocks[nodes].any(axis=(1, 2))])
-    require_rigid(
-        np.concatenate([np.repeat(mesh.points[nodes], 2, axis=0), *(pin.points for pin in pins)]),
-        np.concatenate([blocks[nodes].reshape(-1, 2), *(pin.normals for pin in pins)]),
-    )
-    stiffness = model.material.young * model.thickness
-    # A pin's first node gets a soft spring, which keeps the matrix definite. Equilibrium cancels its force.
-    blocks *= PENALTY * stiffness
+    places, held_along = [np.repeat(mesh.points[nodes], dimension, axis=0)], [blocks[nodes].reshape(-1, dimension)]
     for pin in pins:
-        blocks[pin.facets[0, 0]] += stiffness * np.eye(2)
+        axes = bore_axes(pin.normals, pin.weights)
+        places += [pin.points, np.tile(pin.weights @ pin.points / pin.weights.sum(), (len(axes), 1))]
+        held_along += [pin.normals, axes]
+    require_rigid(np.concatenate(places), np.concatenate(held_along))
+    stiffness = model.material.young * (model.thickness if dimension == 2 else model.size)
+    # Soft springs at the anchors keep the matrix definite. Equilibrium cancels their force.
+    anchors = np.array([node for pin in pins for node in anchors_of(pin, mesh.points)], int)
+    blocks *= PENALTY * stiffness
+    np.add.at(blocks, anchors, stiffness * np.eye(dimension))
     sprung = np.zeros(count, bool)
-    sprung[[*nodes, *(pin.facets[0, 0] for pin in pins)]] = True
-    springs = bsr_array((blocks[sprung], np.flatnonzero(sprung), np.r_[0, sprung.cumsum()]), (2 * count,) * 2).tocsr()
+    sprung[nodes] = sprung[anchors] = True
+    layout = (np.flatnonzero(sprung), np.r_[0, sprung.cumsum()])
+    springs = bsr_array((blocks[sprung], *layout), (dimension * count,) * 2).tocsr()
     springs.eliminate_zeros()
-    return Conditions(forces, springs, held, tuple(directions), loaded, tuple(pins), stiffness)
+    return Conditions(forces, springs, held, tuple(directions), loaded, tuple(pins), anchors, stiffness)

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-import shapely
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Indices, Mask
@@ -44,28 +43,19 @@ class DesignCells:
         return components(pairs, pairs, material, len(material))
 
     @cached_property
-    def _required(self) -> Mask:
-        """The solid cells, less those that only optional regions claim."""
-        solids, centres = [region for region in self.model.regions if region.kind != "void"], self.model.mesh.centres
-        optional, needed = (
-            shapely.contains_xy(shapely.union_all([each.area for each in solids if each.optional == flag]), *centres.T)
-            for flag in (True, False)
-        )
-        return self.model.solid_cells & (needed | ~optional)
-
-    @cached_property
     def counted(self) -> Mask:
-        """The cells whose stress counts: all but those round a point load or support, where it has no bound."""
-        points = shapely.MultiPoint(np.concatenate([patch.points for patch in self.model.patches]))
-        return ~shapely.dwithin(points, shapely.points(self.model.mesh.centres), self.model.ignore_within)
+        """The cells whose stress counts: all but those round a held or loaded point or line, where it has no bound."""
+        centres, sharp = self.model.mesh.centres, [patch for patch in self.model.patches if not patch.is_spread]
+        distances = np.min([np.full(len(centres), np.inf), *(patch.distance(centres) for patch in sharp)], axis=0)
+        return distances > self.model.ignore_within
 
     def loaded_piece(self, material: Mask) -> Mask:
         """The piece of `material` that the loads act on. Raises Infeasible if it lacks a solid region."""
         if not material.any():
             raise Infeasible("it has no material")
-        pieces, anchors = self._pieces(material), material & (self._loaded | self._required)
+        pieces, anchors = self._pieces(material), material & (self._loaded | self.model.required_cells)
         piece = pieces == np.bincount(pieces[anchors if anchors.any() else material]).argmax()
-        if (self._required & ~piece).any():
+        if (self.model.required_cells & ~piece).any():
             raise Infeasible("its solid regions are not in one body")
         return piece
 

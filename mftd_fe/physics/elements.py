@@ -15,13 +15,17 @@ ELEMENTS: dict[CellType, tuple[str, int, list[int]]] = {
     "triangle": ("triangle", 1, [0, 1, 2]),
     "quad": ("quadrilateral", 1, [0, 1, 3, 2]),
     "triangle6": ("triangle", 2, [0, 1, 2, 4, 5, 3]),
+    "tetra": ("tetrahedron", 1, [0, 1, 2, 3]),
+    "hexahedron": ("hexahedron", 1, [0, 1, 3, 2, 4, 5, 7, 6]),
+    "tetra10": ("tetrahedron", 2, [0, 1, 2, 3, 9, 8, 5, 7, 6, 4]),
 }
+FACE_TYPES: dict[int, CellType] = {3: "triangle", 4: "quad", 6: "triangle6"}
 
 
 @cache
 def vector_element(cell_type: CellType) -> basix.ufl._ElementBase:
     cell, degree, _ = ELEMENTS[cell_type]
-    return basix.ufl.element("Lagrange", cell, degree, shape=(2,))
+    return basix.ufl.element("Lagrange", cell, degree, shape=(len(basix.topology(basix.CellType[cell])) - 1,))
 
 
 def basix_cells(mesh: Mesh) -> Indices:
@@ -33,14 +37,19 @@ def reference_nodes(cell_type: CellType) -> Floats:
     return vector_element(cell_type).basix_element.points[np.argsort(ELEMENTS[cell_type][2])]
 
 
-def _tabulate(cell_type: CellType, at: Floats) -> Floats:
+def tabulate(cell_type: CellType, at: Floats) -> Floats:
     """Values, then each derivative, by point and node."""
     return vector_element(cell_type).basix_element.tabulate(1, at)[:, :, np.argsort(ELEMENTS[cell_type][2]), 0]
 
 
 def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
     """grad N by (cell, point, node, axis), and det J by (cell, point), at points of the reference cell."""
-    local = _tabulate(mesh.cell_type, at)[1:]
+    local = tabulate(mesh.cell_type, at)[1:]
+    if mesh.dimension == 3:
+        tangents = local[:, None] @ mesh.points[mesh.cells]
+        duals = np.stack([np.cross(tangents[k - 2], tangents[k - 1]) for k in range(3)], axis=2)
+        determinants = (duals[:, :, 0] * tangents[0]).sum(axis=2)
+        return local.transpose(1, 2, 0) @ (duals / determinants[..., None, None]), determinants
     x, y = mesh.points[:, 0][mesh.cells], mesh.points[:, 1][mesh.cells]
     a, b, c, d = (coordinate @ derivative.T for coordinate in (x, y) for derivative in local)
     determinants = a * d - b * c
@@ -51,7 +60,7 @@ def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
 def quadrature(cell_type: CellType) -> tuple[Floats, Floats, Floats]:
     """Points and weights in the reference cell, and N by (point, node)."""
     at, weights = map(np.asarray, basix.make_quadrature(vector_element(cell_type).cell_type, 4))
-    return at, weights, _tabulate(cell_type, at)[0]
+    return at, weights, tabulate(cell_type, at)[0]
 
 
 def nodal_volumes(mesh: Mesh) -> Floats:
@@ -79,6 +88,13 @@ def _facet_rule(nodes: int) -> tuple[Floats, Floats, Floats]:
 
 def facet_quadrature(points: Floats, facets: Indices) -> tuple[Floats, Floats, Floats, Floats]:
     """Gauss points on boundary facets: their places, outward normals and weights, and N by (point of a facet, node)."""
+    if points.shape[1] == 3:
+        kind = FACE_TYPES[facets.shape[1]]
+        at, weights, values = quadrature(kind)
+        spans = np.cross(*(tabulate(kind, at)[1:, None] @ points[facets])).reshape(-1, 3)
+        areas = np.linalg.norm(spans, axis=1)
+        places = (values @ points[facets]).reshape(-1, 3)
+        return places, spans / areas[:, None], areas * np.tile(weights, len(facets)), values
     weights, values, slopes = _facet_rule(facets.shape[1])
     tangents = (slopes @ points[facets]).reshape(-1, 2)
     speeds = np.linalg.norm(tangents, axis=1)

@@ -6,7 +6,7 @@ from functools import cache
 import ufl
 from dolfinx import fem
 
-from mftd_fe.geometry.mesh import CellType
+from mftd_fe.geometry.mesh import FIRST_ORDER, CellType
 from mftd_fe.physics.elements import ELEMENTS, vector_element
 from mftd_fe.physics.form_cache import Compile, cached
 from mftd_fe.physics.mode_forms import COMPONENTS, mode_forms
@@ -32,16 +32,16 @@ def _build(cell_type: CellType, compiled: Compile) -> Forms:
     space = ufl.FunctionSpace(domain, vector_element(cell_type))
     lame, displacement = ufl.Constant(domain, (2,)), ufl.Coefficient(space)
     grad_u, grad_v, grad_w = map(ufl.grad, (displacement, ufl.TestFunction(space), ufl.TrialFunction(space)))
-    dx = ufl.dx(domain, degree=2)
+    dx, identity = ufl.dx(domain, degree=0 if cell_type == "tetra" else 2), ufl.Identity(grad_u.ufl_shape[0])
 
     def sigma(gradient: ufl.core.expr.Expr) -> ufl.core.expr.Expr:
-        return lame[0] * ufl.tr(gradient) * ufl.Identity(2) + 2 * lame[1] * ufl.sym(gradient)
+        return lame[0] * ufl.tr(gradient) * identity + 2 * lame[1] * ufl.sym(gradient)
 
-    change = sigma(grad_u) * (ufl.tr(grad_w) * ufl.Identity(2) - grad_w.T) - sigma(grad_u * grad_w)
+    change = sigma(grad_u) * (ufl.tr(grad_w) * identity - grad_w.T) - sigma(grad_u * grad_w)
     return Forms(
         compiled(ufl.inner(sigma(grad_w), grad_v) * dx),
         # Only a curved, body-fitted mesh is ever moved.
-        compiled(ufl.inner(change, grad_v) * dx) if cell_type == "triangle6" else None,
+        compiled(ufl.inner(change, grad_v) * dx) if cell_type in FIRST_ORDER else None,
         lame,
         displacement,
     )
@@ -53,13 +53,14 @@ def forms(cell_type: CellType) -> Forms:
 
 
 def compile_elasticity() -> None:
-    """Load the forms that every run needs. Those of modes wait until a mode is asked for."""
-    for cell_type in ELEMENTS:
+    """Load the forms that every run needs. Those of solids and of modes wait until they are asked for."""
+    for cell_type in ("triangle", "quad", "triangle6"):
         forms(cell_type)
 
 
 def compile_forms() -> None:
     """Fill the whole cache."""
-    compile_elasticity()
+    for cell_type in ELEMENTS:
+        forms(cell_type)
     for direction in COMPONENTS:
         mode_forms(direction)

@@ -17,7 +17,7 @@ from scipy.sparse import block_array, csc_array, csr_array, eye_array, kron
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Material, Model
+from mftd_fe.geometry.model import Material, PlaneModel
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.elements import reference_nodes, shape_gradients
 from mftd_fe.physics.mechanisms import coarse_mesh, mechanisms
@@ -50,7 +50,7 @@ class Samples:
 
 
 def stress_bound(
-    model: Model, left_out: shapely.Geometry, volumes: Floats, sharpest_at: Floats, cells: int = CELLS
+    model: PlaneModel, left_out: shapely.Geometry, volumes: Floats, sharpest_at: Floats, cells: int = CELLS
 ) -> Floats:
     """The least peak stress at each volume fraction, over all cases, if the stress in `left_out` does not count.
 
@@ -80,10 +80,10 @@ def dual_norm(material: Material) -> Floats:
     across = material.poisson if material.plane == "strain" else 0
     components = np.array([[1, 0, 0], [0, 1, 0], [across, across, 0], [0, 0, 1]])
     strain = np.array([[1, 0, 0, 0], [0, 0, 0, 1], [0, 1, 1, 0]])
-    return np.linalg.solve(np.linalg.cholesky(components.T @ VON_MISES @ components), strain)
+    return np.linalg.solve(np.linalg.cholesky(components.T @ VON_MISES[:4, :4] @ components), strain)
 
 
-def _samples(model: Model, mesh: Mesh, triangles: Indices) -> Samples:
+def _samples(model: PlaneModel, mesh: Mesh, triangles: Indices) -> Samples:
     """`triangles` divide each cell evenly, by its own nodes."""
     gradients, determinants = shape_gradients(mesh, reference_nodes(mesh.cell_type)[triangles.ravel()])
     values = np.einsum("ria,cpna->cprni", dual_norm(model.material).reshape(3, 2, 2), gradients)

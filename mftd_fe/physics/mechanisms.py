@@ -8,13 +8,12 @@ from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Model
-from mftd_fe.geometry.statics import patch_quadrature
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.triangulation import GROWTH, fit_mesh
 from mftd_fe.physics.conditions import Conditions
 
 
-def coarse_mesh(model: Model, left_out: shapely.Geometry, cells: int) -> Mesh:
+def coarse_mesh(model: PlaneModel, left_out: shapely.Geometry, cells: int) -> Mesh:
     """About so many quadratic triangles over the design space, and smaller ones round what is left out."""
     size = np.sqrt(2.3 * model.space.area / cells)
     points = np.unique(np.concatenate([patch.points for patch in model.patches]), axis=0)
@@ -28,7 +27,7 @@ def coarse_mesh(model: Model, left_out: shapely.Geometry, cells: int) -> Mesh:
     return fit_mesh(outline, spacing, size, inner, turn=0.4).mesh
 
 
-def mechanisms(model: Model, mesh: Mesh, conditions: Conditions, rigid: Mask) -> csr_array:
+def mechanisms(model: PlaneModel, mesh: Mesh, conditions: Conditions, rigid: Mask) -> csr_array:
     """A basis, by (unknown, mechanism). The `rigid` cells move as rigid bodies, and so does the bore of each pin."""
     count = len(mesh.points)
     links = [mesh.cells[rigid], *(pin.nodes[None] for pin in conditions.pins)]
@@ -46,7 +45,7 @@ def mechanisms(model: Model, mesh: Mesh, conditions: Conditions, rigid: Mask) ->
             held.setdefault(bodies[node], []).append(rows)
         if support.kind == "pin":
             # A pin pushes along the normals, and spreads evenly whatever of its reaction those cannot give.
-            points, normals, weights = patch_quadrature(support.patch)
+            points, normals, weights = support.patch.quadrature()
             pushes = np.einsum("pa,pam->pm", normals, motions(points))
             held[bodies[contact.nodes[0]]] += [pushes, np.average(motions(points), axis=0, weights=weights)]
 

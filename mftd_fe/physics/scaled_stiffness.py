@@ -8,6 +8,9 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.physics.cholesky import Cholesky
 from mftd_fe.physics.connectivity import upper_graph
 
+type Axes = tuple[int, ...]
+"""Numba compiles for each length of a tuple, and so unrolls the loops over the dimensions."""
+
 
 class ScaledStiffness:
     """The nodes are eliminated in the order of their numbers. `matrices[chosen]` belong to `cells`."""
@@ -15,17 +18,19 @@ class ScaledStiffness:
     def __init__(self, cells: Indices, matrices: Floats, chosen: Indices, springs: csr_array) -> None:
         self._cells, self._matrices, self._chosen = cells, matrices, chosen
         starts, columns = upper_graph(cells)
-        self._slots = _find_slots(cells, starts, columns)
-        self._upper = csr_array(_by_unknown(starts, columns), (2 * len(starts) - 2,) * 2)
+        self.axes = tuple(range(dimension := matrices.shape[1] // cells.shape[1]))
+        self._slots = _find_slots(cells, starts, columns, dimension)
+        self._upper = csr_array(_by_unknown(starts, columns, self.axes), springs.shape)
         # A spring joins a node to the ground, so it lies in the first block of its row.
-        self._springs = np.repeat(self._upper.indptr[:-1], np.diff(springs.indptr)) + springs.indices % 2, springs.data
+        rows = np.repeat(self._upper.indptr[:-1], np.diff(springs.indptr))
+        self._springs = rows + springs.indices % dimension, springs.data
         self._factor: Cholesky | None = None
 
     def factorise(self, scales: Floats) -> Cholesky:
         """The factor of K(scales). It replaces the one before."""
         values = np.zeros(self._upper.nnz)
         values[self._springs[0]] = self._springs[1]
-        _scatter(values, self._upper.indptr, self._slots, self._cells, self._matrices, self._chosen, scales)
+        _scatter(values, self._upper.indptr, self._slots, self._cells, self._matrices, self._chosen, scales, self.axes)
         if self._factor is None:
             self._upper.data = values
             self._factor = Cholesky(self._upper, "natural")
@@ -35,23 +40,25 @@ class ScaledStiffness:
 
     def derivative(self, left: Floats, right: Floats) -> Floats:
         """d(left . K right)/ds, summed over the columns."""
-        return _products(self._cells, self._matrices, self._chosen, left.T.copy(), right.T.copy())
+        return _products(self._cells, self._matrices, self._chosen, left.T.copy(), right.T.copy(), self.axes)
 
 
 @njit(cache=True)
-def _by_unknown(starts: Indices, columns: Indices) -> tuple[Floats, Indices, Indices]:
-    """The arrays of a CSR matrix with a 2 x 2 block of zeros for each entry of the nodes' graph."""
-    rows, unknowns, filled = np.zeros(2 * len(starts) - 1, np.int32), np.empty(4 * len(columns), np.int32), 0
+def _by_unknown(starts: Indices, columns: Indices, axes: Axes) -> tuple[Floats, Indices, Indices]:
+    """The arrays of a CSR matrix with a block of zeros for each entry of the nodes' graph."""
+    d, filled = len(axes), 0
+    rows, unknowns = np.zeros(d * len(starts) - d + 1, np.int32), np.empty(d * d * len(columns), np.int32)
     for row in range(len(rows) - 1):
-        for block in range(starts[row // 2], starts[row // 2 + 1]):
-            unknowns[filled], unknowns[filled + 1] = 2 * columns[block], 2 * columns[block] + 1
-            filled += 2
+        for block in range(starts[row // d], starts[row // d + 1]):
+            for axis in range(d):
+                unknowns[filled + axis] = d * columns[block] + axis
+            filled += d
         rows[row + 1] = filled
     return np.zeros(filled), unknowns, rows
 
 
 @njit(cache=True)
-def _find_slots(cells: Indices, starts: Indices, columns: Indices) -> Indices:
+def _find_slots(cells: Indices, starts: Indices, columns: Indices, dimension: int) -> Indices:
     """How far along its row the block of each (cell, node, node) lies, or -1 below the diagonal."""
     count, corners = cells.shape
     slots = np.full((count, corners, corners), -1, np.int32)
@@ -63,41 +70,48 @@ def _find_slots(cells: Indices, starts: Indices, columns: Indices) -> Indices:
                     block = start
                     while columns[block] != cells[cell, b]:
                         block += 1
-                    slots[cell, a, b] = 2 * (block - start)
+                    slots[cell, a, b] = dimension * (block - start)
     return slots
 
 
 @njit(cache=True)
 def _scatter(
-    values: Floats, starts: Indices, slots: Indices, cells: Indices, matrices: Floats, chosen: Indices, scales: Floats
+    values: Floats,
+    starts: Indices,
+    slots: Indices,
+    cells: Indices,
+    matrices: Floats,
+    chosen: Indices,
+    scales: Floats,
+    axes: Axes,
 ) -> None:
-    count, corners = cells.shape
+    (count, corners), d = cells.shape, len(axes)
     for cell in range(count):
         stored, scale = chosen[cell], scales[cell]
         for a in range(corners):
-            first, second = starts[2 * cells[cell, a]], starts[2 * cells[cell, a] + 1]
+            row = d * cells[cell, a]
             for b in range(corners):
                 slot = slots[cell, a, b]
                 if slot >= 0:
-                    for axis in range(2):
-                        values[first + slot + axis] += scale * matrices[stored, 2 * a, 2 * b + axis]
-                        values[second + slot + axis] += scale * matrices[stored, 2 * a + 1, 2 * b + axis]
+                    for i in range(d):
+                        for j in range(d):
+                            values[starts[row + i] + slot + j] += scale * matrices[stored, d * a + i, d * b + j]
 
 
 @njit(cache=True, fastmath=True)
-def _products(cells: Indices, matrices: Floats, chosen: Indices, left: Floats, right: Floats) -> Floats:
+def _products(cells: Indices, matrices: Floats, chosen: Indices, left: Floats, right: Floats, axes: Axes) -> Floats:
     """left_e . K_e right_e, summed over the rows of `left` and `right`."""
-    count, side = len(cells), matrices.shape[1]
+    count, side, d = len(cells), matrices.shape[1], len(axes)
     products, local = np.zeros(count), np.empty(side)
     for cell in range(count):
         stored, total = chosen[cell], 0.0
         for case in range(len(left)):
             for j in range(side):
-                local[j] = right[case, 2 * cells[cell, j // 2] + j % 2]
+                local[j] = right[case, d * cells[cell, j // d] + j % d]
             for i in range(side):
                 force = 0.0
                 for j in range(side):
                     force += matrices[stored, i, j] * local[j]
-                total += left[case, 2 * cells[cell, i // 2] + i % 2] * force
+                total += left[case, d * cells[cell, i // d] + i % d] * force
         products[cell] = total
     return products

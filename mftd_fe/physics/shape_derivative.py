@@ -7,7 +7,7 @@ from mftd_fe.arrays import Floats
 from mftd_fe.physics.assembly import unknowns_of
 from mftd_fe.physics.elements import quadrature, shape_gradients
 from mftd_fe.physics.solution import Solution
-from mftd_fe.physics.stress import VON_MISES, hooke, von_mises
+from mftd_fe.physics.stress import half_slopes, hooke
 
 
 class ShapeDerivative:
@@ -32,10 +32,9 @@ class ShapeDerivative:
     def stress(self, readings: csr_array) -> Floats:
         """Of readings @ von_mises."""
         solution, surface = self._solution, self._solution.surface
-        signed = np.sign(surface.strain(self._displacement)) * von_mises(surface.unit_stress(solution.model.material))
-        on_surface = readings[:, surface.nodes] @ diags_array(signed)
+        on_surface = readings[:, surface.nodes]
         within = readings @ diags_array(np.isin(np.arange(readings.shape[1]), surface.nodes, invert=True) * 1.0)
-        outer, inner = surface.strain_derivatives(self._displacement), _cell_derivatives(solution, self._case, within)
+        outer, inner = surface.derivatives(self._displacement), _cell_derivatives(solution, self._case, within)
         of_displacement, of_position = on_surface @ outer[0] + inner[0], on_surface @ outer[1] + inner[1]
 
         respond = solution.equilibrium.respond
@@ -50,15 +49,15 @@ class ShapeDerivative:
 
 def _cell_derivatives(solution: Solution, case: int, readings: csr_array) -> list[csr_array]:
     """Of readings of the cells' mean stress, by displacements and by positions: d(grad u) = grad du - grad u grad w."""
-    mesh = solution.mesh
+    mesh, d = solution.mesh, solution.mesh.dimension
     spread = readings @ solution.averaging
     used = np.unique(spread.indices)
     nodes = mesh.cells.ravel()[used]
-    slopes = solution.stress[case, nodes] @ VON_MISES @ hooke(solution.model.material)
-    slopes = (slopes / np.maximum(solution.von_mises[case, nodes], 1e-300)[:, None]).reshape(-1, 2, 2)
-    by_displacement = solution.shape_gradients.reshape(mesh.cells.size, -1, 2)[used] @ slopes.swapaxes(1, 2)
-    by_position = -by_displacement @ solution.gradients[case].reshape(-1, 2, 2)[used]
-    unknowns = unknowns_of(mesh.cells)[used // mesh.cells.shape[1]]
+    slopes = half_slopes(solution.stress[case, nodes]) @ hooke(solution.model.material)
+    slopes = (slopes / np.maximum(solution.von_mises[case, nodes], 1e-300)[:, None]).reshape(-1, d, d)
+    by_displacement = solution.shape_gradients.reshape(mesh.cells.size, -1, d)[used] @ slopes.swapaxes(1, 2)
+    by_position = -by_displacement @ solution.gradients[case].reshape(-1, d, d)[used]
+    unknowns = unknowns_of(mesh.cells, d)[used // mesh.cells.shape[1]]
     layout = (unknowns.ravel(), np.arange(len(used) + 1) * unknowns.shape[1])
     return [
         spread[:, used] @ csr_array((values.ravel(), *layout), (len(used), mesh.points.size))
@@ -72,6 +71,6 @@ def _weight_change(solution: Solution, case: int) -> csr_array:
     at, weights, values = quadrature(mesh.cell_type)
     gradients, determinants = shape_gradients(mesh, at)
     local = np.einsum("cq,qi,cqkd->cikd", determinants * weights, values, gradients).reshape(*mesh.cells.shape, -1)
-    rows, columns = np.broadcast_arrays(mesh.cells[:, :, None], unknowns_of(mesh.cells)[:, None])
+    rows, columns = np.broadcast_arrays(mesh.cells[:, :, None], unknowns_of(mesh.cells, mesh.dimension)[:, None])
     growth = csr_array((local.ravel(), (rows.ravel(), columns.ravel())))
     return kron(growth, model.thickness * model.body_forces[case][:, None], format="csr")

@@ -14,6 +14,7 @@ from mftd_fe.physics.cholesky import Cholesky
 from mftd_fe.physics.conditions import PENALTY, place_conditions
 from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
 from mftd_fe.physics.equilibrium import Equilibrium
+from mftd_fe.physics.membrane import Membrane
 from mftd_fe.physics.stress import hooke, von_mises
 from mftd_fe.physics.surface import Surface
 
@@ -59,24 +60,23 @@ class Solution:
     @cached_property
     def gradients(self) -> Floats:
         """grad u by (case, cell, node of the cell, component, axis)."""
-        nodal = self.displacements.T.reshape(len(self.model.cases), -1, 2)[:, self.mesh.cells]
-        cells, nodes = self.mesh.cells.shape
+        nodal = self.displacements.T.reshape(len(self.model.cases), *self.mesh.points.shape)[:, self.mesh.cells]
+        (cells, nodes), dimension = self.mesh.cells.shape, self.mesh.dimension
         # One product a cell, rather than one for each of its nodes.
         by_axis = self.shape_gradients.swapaxes(2, 3).reshape(cells, -1, nodes) @ nodal
-        return by_axis.reshape(-1, cells, nodes, 2, 2).swapaxes(-1, -2)
+        return by_axis.reshape(-1, cells, nodes, dimension, dimension).swapaxes(-1, -2)
 
     @cached_property
-    def surface(self) -> Surface:
-        contacts = (*self.conditions.held, *self.conditions.loaded)
-        return Surface(self.mesh, np.concatenate([contact.nodes for contact in contacts]))
+    def surface(self) -> Surface | Membrane:
+        engaged = np.concatenate([contact.nodes for contact in (*self.conditions.held, *self.conditions.loaded)])
+        return (Surface if self.mesh.dimension == 2 else Membrane)(self.mesh, self.model.material, engaged)
 
     @cached_property
     def stress(self) -> Floats:
         """By (case, node, component)."""
-        material = self.model.material
-        stress = np.stack([self.averaging @ case.reshape(-1, 4) for case in self.gradients]) @ hooke(material).T
-        strains = np.stack([self.surface.strain(case) for case in self.displacements.T])
-        stress[:, self.surface.nodes] = strains[:, :, None] * self.surface.unit_stress(material)
+        gradients = np.stack([self.averaging @ case.reshape(self.mesh.cells.size, -1) for case in self.gradients])
+        stress = gradients @ hooke(self.model.material).T
+        stress[:, self.surface.nodes] = [self.surface.stress(case) for case in self.displacements.T]
         return stress
 
     @cached_property
@@ -90,7 +90,7 @@ class Solution:
     def reactions(self) -> Floats:
         """The force of each support on the body, by (support, case, axis)."""
         conditions, pins = self.conditions, iter(self.pin_reactions)
-        nodal = self.displacements.reshape(-1, 2, len(self.model.cases))
+        nodal = self.displacements.reshape(*self.mesh.points.shape, len(self.model.cases))
         return np.array(
             [
                 next(pins).T

@@ -3,21 +3,25 @@
 That is about twice as accurate as the mean of the cells' stresses, which do not quite vanish across the boundary.
 """
 
+from functools import cached_property
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Material
 from mftd_fe.physics.assembly import unknowns_of
 from mftd_fe.physics.elements import facet_slopes
+from mftd_fe.physics.stress import von_mises
 
 
 class Surface:
     """The boundary's `nodes` other than those that are `engaged` by a load or support."""
 
-    def __init__(self, mesh: Mesh, engaged: Indices) -> None:
+    def __init__(self, mesh: Mesh, material: Material, engaged: Indices) -> None:
         self._facets, self._unknowns = mesh.boundary, mesh.points.size
+        self._material = material
         self._slopes = facet_slopes(mesh.boundary.shape[1])
         self._tangents = self._slopes @ mesh.points[self._facets]
         self._squares = (self._tangents**2).sum(axis=2, keepdims=True)
@@ -26,17 +30,24 @@ class Surface:
         self.nodes = nodes[free]
         self._mean = csr_array((1 / counts[rows], (rows, np.arange(len(rows)))))[free]
 
-    def strain(self, displacement: Floats) -> Floats:
+    def stress(self, displacement: Floats) -> Floats:
+        """By (node, component)."""
+        return self._strain(displacement)[:, None] * self._unit_stress
+
+    def derivatives(self, displacement: Floats) -> tuple[csr_array, csr_array]:
+        """Of the von Mises stress at each node: by the displacements, and by the positions of the nodes."""
+        slopes, strains = self._stretch(displacement)
+        signed = diags_array(np.sign(self._strain(displacement)) * von_mises(self._unit_stress))
+        return signed @ self._spread(self._tangents), signed @ self._spread(slopes - 2 * strains * self._tangents)
+
+    def _strain(self, displacement: Floats) -> Floats:
         """e = x'.u' / x'.x' along the boundary, at each node."""
         return self._mean @ self._stretch(displacement)[1].ravel()
 
-    def strain_derivatives(self, displacement: Floats) -> tuple[csr_array, csr_array]:
-        """By the displacements, and by the positions of the nodes."""
-        slopes, strains = self._stretch(displacement)
-        return self._spread(self._tangents), self._spread(slopes - 2 * strains * self._tangents)
-
-    def unit_stress(self, material: Material) -> Floats:
+    @cached_property
+    def _unit_stress(self) -> Floats:
         """The stress components at each node for a strain of one."""
+        material = self._material
         x, y = (self._tangents / np.sqrt(self._squares)).reshape(-1, 2).T
         directions = self._mean @ np.c_[x * x, y * y, x * y]
         # At a corner the mean of two directions is no direction, so take the principal one.

@@ -11,7 +11,7 @@ from matplotlib.patches import PathPatch
 from shapely.plotting import patch_from_polygon
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.model import Load, Model, Patch
+from mftd_fe.geometry.model import Load, Patch, PlaneModel
 from mftd_fe.geometry.statics import load_forces
 
 MOST_CELLS_DRAWN = 60_000
@@ -21,7 +21,7 @@ SUPPORT_COLOURS = ("#1f5fa8", "#17879c", "#5a4fb0", "#2e8b57")
 LOAD_COLOURS = ("#c8321e", "#e08a00", "#b5338a", "#7a4a21")
 
 
-def save_picture(model: Model, path: Path) -> None:
+def save_picture(model: PlaneModel, path: Path) -> None:
     width, height = np.ptp(np.reshape(model.space.polygon.bounds, (2, 2)), axis=0)
     figure = Figure(figsize=(10, float(np.clip(8 * height / width, 3, 8)) + 1), layout="constrained")
     draw_problem(figure.subplots(), model)
@@ -32,7 +32,7 @@ def save_picture(model: Model, path: Path) -> None:
     figure.savefig(path, dpi=150)
 
 
-def draw_problem(axes: Axes, model: Model) -> None:
+def draw_problem(axes: Axes, model: PlaneModel) -> None:
     """Draw with a label on each thing, for the caller's legend."""
     mesh, space = model.mesh, model.space.polygon
     _fill(axes, space, None, facecolor="#f1f1ee", edgecolor="black")
@@ -71,7 +71,7 @@ def _mark(axes: Axes, patch: Patch, label: str, colour: str, marker: str) -> Non
         axes.plot(*patch.points.T, marker, color=colour, markersize=9, label=label, zorder=3)
 
 
-def _arrows(axes: Axes, load: Load, model: Model, colour: str) -> None:
+def _arrows(axes: Axes, load: Load, model: PlaneModel, colour: str) -> None:
     """Arrows as long as the load is intense, on the free side of the boundary."""
     points, normals, weights = load.patch.points, np.zeros_like(load.patch.points), np.ones(len(load.patch.points))
     if curves := load.patch.curves:

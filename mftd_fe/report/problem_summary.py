@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from mftd_fe.geometry.drawing import Selection
-from mftd_fe.geometry.model import Load, Model, Patch, Support
+from mftd_fe.geometry.model import Load, Patch, PlaneModel, Support
 from mftd_fe.geometry.outline import bounding_box
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.statics import resultant
@@ -22,14 +22,14 @@ MINUTES = {
 """For the L-bracket of 6,400 cells, on one core. The thorough ones are scaled from the normal ones' tasks."""
 
 
-def estimate_cost(problem: Problem, model: Model) -> tuple[float, float]:
+def estimate_cost(problem: Problem, model: PlaneModel) -> tuple[float, float]:
     """The run's rough time in minutes on one core, and the memory of each worker in GB."""
     relative_size, search = len(model.mesh.points) / 6601, problem.search
     minutes = MINUTES[search.recipe][search.effort] * relative_size**1.1 * (1 + 0.25 * (len(model.cases) - 1))
     return minutes, 0.95 + 0.04 * relative_size**1.1
 
 
-def summarise(problem: Problem, model: Model) -> dict[str, Any]:
+def summarise(problem: Problem, model: PlaneModel) -> dict[str, Any]:
     """`loads` has an entry for each [[load]]. Moments are about the origin, and weights those of the full space."""
     volume, density = model.space.area * model.thickness, model.material.density
     minutes, memory = estimate_cost(problem, model)
@@ -68,22 +68,22 @@ def _holds(support: Support) -> str:
     return kinds[support.kind] + ", optional" * support.optional
 
 
-def _selects(patches: list[Patch], model: Model) -> str:
+def _selects(patches: list[Patch], model: PlaneModel) -> str:
     return describe(Selection.union([Selection(patch.curves, patch.points) for patch in patches]), model.space)
 
 
-def _area(area: shapely.Geometry, kind: str, model: Model) -> str:
+def _area(area: shapely.Geometry, kind: str, model: PlaneModel) -> str:
     if kind == "void":
         return f"cut away {within(shapely.get_coordinates(area), 1000 * model.space.extent)}"
     return describe(Selection(area=area), model.space)
 
 
-def _load(problem: Problem, model: Model, index: int) -> dict[str, Any]:
+def _load(problem: Problem, model: PlaneModel, index: int) -> dict[str, Any]:
     name, entry = f"load[{index}]", problem.load[index]
     parts: list[Load] = [load for load in model.loads if load.name == name]
     if parts:
         forces, moments = zip(*(resultant(load, model.thickness) for load in parts), strict=True)
-        force, moment = np.sum(forces, axis=0), sum(moments)
+        force, moment = np.sum(forces, axis=0), np.sum(moments)
         selects = _selects([load.patch for load in parts], model) + ", as a bearing load" * parts[0].bearing
     else:
         force = np.array(entry.gravity) * (model.material.density or 0) * model.space.area * model.thickness

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from mftd_fe.geometry.model import Model, Patch
+from mftd_fe.geometry.model import Patch, PlaneModel
 from mftd_fe.geometry.statics import resultant
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.problem.schema import Problem
@@ -22,7 +22,7 @@ def rings(area: shapely.Geometry, extent: float) -> Lines:
     return _lines(shapely.get_rings(polygons), extent)
 
 
-def scene(problem: Problem, model: Model, zones: Sequence[Zone]) -> dict[str, Any]:
+def scene(problem: Problem, model: PlaneModel, zones: Sequence[Zone]) -> dict[str, Any]:
     space, extent = model.space.polygon, model.space.extent
     rows = [re.split(r" {2,}", line, maxsplit=1) for line in summary_lines(summarise(problem, model))]
 

@@ -12,7 +12,9 @@ from multiprocessing import Pipe
 
 from mftd_fe.evolution.tasks import Job, Outcome
 
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS", "IGL_NUM_THREADS"], "1"
+)
 # With these, a worker's own MPI would try to join the ranks' job, and fail.
 LAUNCHER_VARIABLES = ("PMI", "HYDRA", "OMPI_")
 

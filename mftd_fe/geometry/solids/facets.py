@@ -1,0 +1,95 @@
+"""A surface of flat triangles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import igl
+import numpy as np
+
+from mftd_fe.arrays import Floats, Indices
+
+TRIANGLES = {3: [[0, 1, 2]], 4: [[0, 1, 2], [0, 2, 3]], 6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]]}
+"""How a facet with so many nodes splits into flat triangles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Facets:
+    """Each triangle runs anticlockwise, seen from outside the material."""
+
+    points: Floats
+    triangles: Indices
+
+    @staticmethod
+    def of(points: Floats, facets: Indices) -> "Facets":
+        """From rows of nodes of any one kind, in their order, with only the points that they use."""
+        used, triangles = np.unique(facets[:, TRIANGLES[facets.shape[1]]], return_inverse=True)
+        return Facets(points[used].astype(float), triangles.reshape(-1, 3).astype(np.int64))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # libigl's tree cannot be sent to a worker.
+        return Facets, (self.points, self.triangles)
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.points[self.triangles].mean(axis=1)
+
+    @cached_property
+    def _spans(self) -> Floats:
+        a, b, c = self.points[self.triangles.T]
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> Floats:
+        return np.linalg.norm(self._spans, axis=1)
+
+    @cached_property
+    def normals(self) -> Floats:
+        return self._spans / self.areas[:, None]
+
+    @property
+    def volume(self) -> float:
+        """What a closed surface holds."""
+        return float(((self.centres - self.points[0]) * self._spans).sum() / 3)
+
+    @property
+    def bounds(self) -> Floats:
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+
+    @cached_property
+    def _tree(self) -> igl.AABB:
+        tree = igl.AABB()
+        tree.init(self.points, self.triangles)
+        return tree
+
+    def nearest(self, points: Floats) -> tuple[Floats, Indices, Floats]:
+        """For each point, its distance, the nearest triangle, and the nearest point of that."""
+        if not len(points):
+            return np.empty(0), np.empty(0, int), np.empty((0, 3))
+        squares, triangles, feet = self._tree.squared_distance(self.points, self.triangles, np.array(points, float))
+        return np.sqrt(squares), triangles, feet
+
+    def depth(self, points: Floats) -> Floats:
+        """How far each point lies within a closed surface: negative outside."""
+        return -igl.signed_distance(np.array(points, float), self.points, self.triangles)[0]
+
+    def hits(self, starts: Floats, directions: Floats) -> tuple[Floats, Indices]:
+        """How far each ray goes, and the first triangle that it meets. A miss is infinitely far."""
+        triangles, lengths, _ = self._tree.intersect_ray_first(self.points, self.triangles, starts, directions)
+        return np.where(triangles < 0, np.inf, lengths), triangles
+
+    @cached_property
+    def folds(self) -> tuple[Indices, Indices, Floats]:
+        """Each edge between two triangles: its ends, those two, and how far the surface turns there.
+
+        The turn is an angle, which is negative in a hollow.
+        """
+        edges = self.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
+        keys = edges.min(axis=1) * len(self.points) + edges.max(axis=1)
+        order = np.argsort(keys, kind="stable")
+        repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+        ends, pairs = edges[order[repeats]], np.c_[order[repeats], order[repeats + 1]] // 3
+        first, second = self.normals[pairs.T]
+        along = self.points[ends[:, 1]] - self.points[ends[:, 0]]
+        sines = (np.cross(first, second) * along).sum(axis=1) / np.linalg.norm(along, axis=1)
+        return ends, pairs, np.arctan2(sines, (first * second).sum(axis=1))

@@ -1,0 +1,57 @@
+"""The model of a problem in three dimensions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Protocol
+
+import numpy as np
+
+from mftd_fe.arrays import Floats, Mask
+from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.placement import SPACE, Placement
+from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.solid import Solid
+
+
+class Lump(Protocol):
+    def depth(self, points: Floats) -> Floats:
+        """About how far each point lies within it: negative outside, and exact in sign."""
+
+
+@dataclass(frozen=True, eq=False)
+class SolidRegion:
+    """A `solid` or `void` of the problem file, or the `pad` kept at a support or load.
+
+    The lump reaches past the design space wherever it meets the boundary, so its depth does not fall to zero there.
+    """
+
+    name: str
+    kind: Literal["solid", "void", "pad"]
+    lump: Lump
+    optional: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SolidModel(Model[SolidPatch]):
+    """`space` is the design space less its void regions. Here `full_area` is a volume, and `thickness` is 1."""
+
+    space: Solid
+    placement: Placement = SPACE
+    regions: tuple[SolidRegion, ...] = ()
+
+    @property
+    def extent(self) -> float:
+        return self.space.extent
+
+    def solid_depth(self, points: Floats, optional: bool = True) -> Floats:
+        """How far within what must stay material, with or without the optional regions."""
+        kept = [each for each in self.regions if each.kind != "void" and (optional or not each.optional)]
+        return np.max([np.full(len(points), -self.extent), *(each.lump.depth(points) for each in kept)], axis=0)
+
+    @cached_property
+    def solid_cells(self) -> Mask:
+        return self.solid_depth(self.mesh.centres) > 0
+
+    @cached_property
+    def required_cells(self) -> Mask:
+        return self.solid_depth(self.mesh.centres, optional=False) > 0
