@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from mftd_fe.arrays import Floats, Indices
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.curves import cross
 
 type CellType = Literal["triangle", "quad", "triangle6", "tetra", "hexahedron", "tetra10"]
@@ -93,6 +93,12 @@ class Mesh:
     def boundary(self) -> Indices:
         """The nodes of each facet on the boundary, with the material to its left or behind it."""
         return np.delete(self.facets, self._twins.ravel(), axis=0)
+
+    def exposed(self, material: Mask) -> Indices:
+        """The rows of `facets` that bound these cells."""
+        bounding = np.repeat(material, len(FACETS[self.cell_type]))
+        bounding[self._twins[bounding[self._twins].all(axis=1)]] = False
+        return np.flatnonzero(bounding)
 
     def first_order(self) -> "Mesh":
         """The same cells, with only their corners."""
