@@ -23,6 +23,21 @@ def test_images_come_back_from_the_latent_space(name):
     assert np.mean((autoencoder.decode(latents) > 0.5) != images) < 0.01
 
 
+class Noiseless(np.random.Generator):
+    def standard_normal(self, shape):
+        return np.zeros(shape)
+
+
+@pytest.mark.parametrize("compress", [True, False])
+def test_the_loss_is_the_squared_error_of_all_pixels_for_the_mean_image(compress):
+    # Faint pixels are left out of a compressed decoder, and their error must count all the same.
+    images = np.c_[bars([5, 6, 7, 8]), np.repeat([[0], [0.1], [0], [0.1]], 400, axis=1)]
+    still = replace(TRAININGS["cheap"], epochs=3, learning_rate=0, divergence_weight=0, compress=compress)
+    autoencoder = train(images, still, Noiseless(np.random.PCG64(0)))
+    error = np.square(autoencoder.decode(autoencoder.encode(images)) - images).sum(axis=1).mean()
+    assert autoencoder.losses == pytest.approx([error] * 3, rel=1e-5)
+
+
 def test_training_depends_on_its_random_stream_alone():
     images, brief = bars(range(3, 16)), replace(TRAININGS["cheap"], epochs=20)
     first, again, other = (train(images, brief, np.random.default_rng(seed)).encode(images) for seed in (0, 0, 1))

@@ -67,7 +67,14 @@ def test_a_shipped_study_resolves_to_problems_that_differ_in_the_key_it_is_named
     assert len({trial.folder for trial in trials}) == 2 * len(study.seeds)
     first, second = (dict(trial.problem.search) for trial in trials[:2])
     assert [key for key in first if first[key] != second[key]] == [name]
-    assert first["volume"][1] < study.reference["volume_fraction"]
+
+
+@pytest.mark.parametrize("path", sorted(STUDIES.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_study_has_distinct_variants_and_a_reference_point_beyond_their_volumes(path):
+    study = read_study(path)
+    searches = {problem.search for problem in study.variants.values()}
+    assert len(searches) == len(study.variants) > 1
+    assert all(search.volume[1] < study.reference["volume_fraction"] for search in searches)
 
 
 def test_all_faults_of_a_study_are_listed_at_once(tmp_path):
@@ -184,6 +191,14 @@ def test_a_variant_gets_the_common_start_only_if_it_would_compute_the_same(finis
     designs = own.elites, common.checkpoint().population.elites
     first, second = ([(each.id, each.quantities, each.density.tolist()) for each in elites] for elites in designs)
     assert (first == second) == is_shared
+
+
+def test_each_training_leaves_its_loss_curve(finished):
+    losses = rows(finished[0] / "losses.csv")
+    expected = [("simplex", seed, training, "240") for seed in "34" for training in "12"]
+    assert [(row["variant"], row["seed"], row["training"], row["epochs"]) for row in losses] == expected
+    assert all(float(row["last_loss"]) < float(row["first_loss"]) for row in losses)
+    assert (finished[0] / "losses.png").exists()
 
 
 def test_a_new_reference_point_runs_no_trial_again(finished, tmp_path):

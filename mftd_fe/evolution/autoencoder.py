@@ -1,6 +1,6 @@
 """A trained variational autoencoder as plain arrays, so that using it needs no torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
@@ -37,13 +37,15 @@ TRAININGS = {
 class Autoencoder:
     """Images are rows of pixels in [0, 1]. Each network is the weight and bias of a ReLU layer, then of a linear one.
 
-    The decoder gives the `pixels` listed, and the others keep their value in `mean`.
+    The decoder gives the `pixels` listed, and the others keep their value in `mean`. `losses` has each epoch's loss
+    for the mean image, over all pixels.
     """
 
     mean: Floats
     encoder: list[Floats]
     decoder: list[Floats]
     pixels: Indices
+    losses: Floats = field(default_factory=lambda: np.empty(0))
 
     def encode(self, images: Floats) -> Floats:
         """The mean of each image's latent distribution."""

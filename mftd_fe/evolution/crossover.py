@@ -24,7 +24,13 @@ def uniform_sampling(parents: Floats, rng: Generator) -> Floats:
     return rng.uniform(-4, 4, int(parents.shape[1]))
 
 
-CROSSOVERS: dict[str, Crossover] = {"simplex": simplex_crossover, "uniform": uniform_sampling}
+def linear_blend(parents: Floats, rng: Generator) -> Floats:
+    """Draw uniformly from the line between the first two parents."""
+    pair = parents[:2]
+    return rng.dirichlet(np.ones(len(pair))) @ pair
+
+
+CROSSOVERS: dict[str, Crossover] = {"simplex": simplex_crossover, "uniform": uniform_sampling, "blend": linear_blend}
 
 
 def random_parents(population: int, count: int, rng: Generator) -> Indices:

@@ -37,6 +37,7 @@ class Population:
     """All that the next generation depends on, and the history. `first_front` has the seeds' quantities.
 
     `fronts` has the objectives of each generation's front, so that a study can measure it to its own reference point.
+    `losses` has the curve of each training of a VAE.
     """
 
     elites: list[Design]
@@ -45,6 +46,7 @@ class Population:
     first_front: list[dict[str, float]]
     autoencoder: Autoencoder | None = None
     fronts: list[Floats] = field(default_factory=list)
+    losses: list[Floats] = field(default_factory=list)
 
     @property
     def generation(self) -> int:
@@ -79,7 +81,7 @@ def next_generation(recipe: Recipe, population: Population, execute: Execute) ->
     tasks = recipe.mutations(generation, parents, rng)
     if (images := recipe.training_images(generation, parents)) is not None:
         arguments = {"images": images, "training": recipe.training}
-        tasks = [Task("training", "mftd_fe.evolution.training:training_task", arguments), *tasks]
+        tasks = [Task("training", recipe.learner, arguments), *tasks]
     if population.autoencoder and (recipe.lagging or images is None):
         offspring = ledger.perform(tasks + children())
     else:
@@ -89,7 +91,10 @@ def next_generation(recipe: Recipe, population: Population, execute: Execute) ->
     elites = recipe.survivors(parents + recipe.goal.comparable(offspring))
     history = [*population.history, _record(recipe, ledger, elites, parents, population.reference)]
     fronts = [*population.fronts, front_values(elites, recipe.goal)]
-    return Population(elites, history, population.reference, population.first_front, ledger.autoencoder, fronts)
+    autoencoder, losses = ledger.autoencoder, population.losses
+    if autoencoder and autoencoder is not population.autoencoder and len(autoencoder.losses):
+        losses = [*losses, autoencoder.losses]
+    return Population(elites, history, population.reference, population.first_front, autoencoder, fronts, losses)
 
 
 def is_over(recipe: Recipe, population: Population) -> bool:

@@ -30,6 +30,8 @@ class Recipe(ABC):
     generations: int
     elite_count: int
     training: Training = TRAININGS["cheap"]
+    # The task that makes an autoencoder from `images` and `training`.
+    learner: str = "mftd_fe.evolution.training:training_task"
     # Breed with the last generation's autoencoder, so that the next one trains beside the other tasks.
     lagging: bool = False
     # Stop when the hypervolume has stalled for this many generations.

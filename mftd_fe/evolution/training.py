@@ -68,7 +68,9 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
     first, first_bias, second, second_bias, *decoding = (weight.detach().cpu().numpy() for weight in weights)
     encoding = [axes @ first if training.compress else first, first_bias]
     encoding += [second[:, :LATENT_SIZE].copy(), second_bias[:LATENT_SIZE].copy()]
-    return Autoencoder(mean, encoding, decoding, pixels)
+    # No weight can change the error of the other pixels. With it, the losses of all trainings compare.
+    undecoded = np.delete(images.var(axis=0), pixels).sum()
+    return Autoencoder(mean, encoding, decoding, pixels, np.divide(losses, len(images)) + undecoded)
 
 
 def _apply(network: list[Tensor], inputs: Tensor) -> Tensor:

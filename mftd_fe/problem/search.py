@@ -18,6 +18,14 @@ type Names = Annotated[tuple[str, ...], ONE_OR_MORE]
 LIGHT_AND_STRONG = ("volume_fraction", "peak_stress")
 
 
+class Continuation(Table):
+    """Where the P of a P-norm and the sharpness of the projection end, and in how many iterations they get there."""
+
+    power: Annotated[float, Field(ge=2, strict=True)] = 8.0
+    sharpness: Positive = 24.0
+    iterations: PositiveCount = 120
+
+
 class Search(Table):
     """What to look for, and how hard. A budget left as None is set by the recipe, from `effort`."""
 
@@ -34,7 +42,7 @@ class Search(Table):
     seeder: FunctionName | None = None
     mutation: FunctionName | None = None
     crossover: str = "simplex"
-    vae: Literal["cheap", "published"] = "cheap"
+    vae: Literal["cheap", "published", "pca"] = "cheap"
 
     effort: Literal["quick", "normal", "thorough"] = "normal"
     generations: Count | None = None
@@ -48,6 +56,7 @@ class Search(Table):
 
     filter_radii: Annotated[tuple[Positive, ...], ONE_OR_MORE, Field(min_length=1)] | None = None
     overlap: Literal["fixed", "scaled"] = "fixed"
+    p_norm: Annotated[tuple[Continuation, ...], ONE_OR_MORE] = ()
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -62,8 +71,8 @@ class Search(Table):
     @field_validator("crossover")
     @classmethod
     def _is_a_crossover(cls, name: str) -> str:
-        if name not in ("simplex", "uniform", "none") and not names_a_function(name):
-            raise ValueError(f'"{name}" must be "simplex", "uniform", "none", or your own as "module:function"')
+        if name not in ("simplex", "uniform", "blend", "none") and not names_a_function(name):
+            raise ValueError(f'"{name}" must be "simplex", "uniform", "blend", "none", or your own "module:function"')
         return name
 
     @model_validator(mode="after")
@@ -89,4 +98,10 @@ class Search(Table):
             raise ValueError("give `volume` or `stress_limit`, not both")
         if self.stress_limit is not None and self.recipe == "paper":
             raise ValueError("the paper recipe needs `volume`: its voxel stress cannot be held to a `stress_limit`")
+        return self
+
+    @model_validator(mode="after")
+    def _can_use_its_p_norm(self) -> Self:
+        if self.p_norm and self.recipe != "paper":
+            raise ValueError('`p_norm` needs recipe = "paper". The default recipe chooses its own seeds')
         return self

@@ -14,7 +14,7 @@ from mftd_fe.problem.faults import Faults, suggestion
 from mftd_fe.problem.messages import explain
 from mftd_fe.problem.reading import InvalidProblem, assign, read_document, steps_of, validated
 from mftd_fe.problem.schema import Problem
-from mftd_fe.problem.search import Count
+from mftd_fe.problem.search import Count, Fraction
 from mftd_fe.problem.values import Number, Table
 
 LONGEST_FOLDER_NAME = 200
@@ -22,12 +22,13 @@ LONGEST_FOLDER_NAME = 200
 
 @dataclass(frozen=True)
 class Study:
-    """The `reference` point is in the order of the objectives, which all `variants` share."""
+    """The `reference` point is in the order of the objectives, which all `variants` share. `gallery` has volumes."""
 
     name: str
     seeds: tuple[int, ...]
     reference: dict[str, float]
     variants: dict[str, Problem]
+    gallery: tuple[float, ...]
 
 
 class StudyFile(Table):
@@ -36,10 +37,11 @@ class StudyFile(Table):
     problem: Path | None = None
     seeds: tuple[Count, ...] = ()
     reference: dict[str, Number] = Field(default_factory=dict)
+    gallery: tuple[Fraction, ...] = ()
     common: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
-    @field_validator("seeds", "reference", "variants")
+    @field_validator("seeds", "reference", "gallery", "variants")
     @classmethod
     def _has_distinct_items(cls, items: Any) -> Any:
         if not items:
@@ -68,7 +70,7 @@ def read_study(path: Path) -> Study:
     if objectives and file.reference and set(file.reference) != set(objectives):
         faults.add("reference", f"must give each objective and no more: {', '.join(objectives)}")
     faults.raise_if_any()
-    return Study(path.name, file.seeds, {name: file.reference[name] for name in objectives}, variants)
+    return Study(path.name, file.seeds, {name: file.reference[name] for name in objectives}, variants, file.gallery)
 
 
 def _sound_keys(document: dict[str, Any], faults: Faults) -> StudyFile:
@@ -85,7 +87,7 @@ def _sound_keys(document: dict[str, Any], faults: Faults) -> StudyFile:
             except ValidationError as error:
                 for place, message in explain(error, document):
                     faults.add(place, message)
-        elif key != "common":
+        elif key not in ("gallery", "common"):
             faults.add(key, "is required")
     return StudyFile.model_validate(sound)
 

@@ -1,9 +1,10 @@
-"""Plots of a study: the history of the hypervolume, and each variant's best and worst front."""
+"""Plots of a study: the history of the hypervolume, each variant's best and worst front, and the VAE's losses."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -29,6 +30,7 @@ class Score:
     evaluations: list[int]
     seconds: float
     folder: str
+    losses: Sequence[Floats] = ()
 
     @property
     def relative_history(self) -> Floats:
@@ -47,22 +49,39 @@ def draw_histories(scores: Scores) -> Figure:
     figure = Figure(figsize=(11, 4.8), dpi=120, layout="constrained")
     panels = {"history": "hypervolume", "relative_history": "hypervolume relative to generation 0"}
     for axes, (measure, label) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        for variant in scores.values():
-            count = max(len(each.history) for each in variant)
-            rows = np.array(
-                [np.pad(getattr(each, measure), (0, count - len(each.history)), "edge") for each in variant]
-            )
-            (line,) = axes.plot(rows.mean(axis=0), marker="o", markersize=4, markevery=[-1])
-            axes.fill_between(range(count), rows.min(axis=0), rows.max(axis=0), color=line.get_color(), alpha=0.2, lw=0)
+        _draw_ranges(axes, [[getattr(each, measure) for each in variant] for variant in scores.values()])
         axes.set(xlabel="generation", ylabel=label)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.grid(color=FAINT)
-    title = "mean and range of the trials"
-    legend = figure.legend(axes.lines, [""] * len(scores), loc="outside upper center", ncols=COLUMNS, title=title)
-    # Given as labels, names with a dollar sign would be typeset, and those that start with "_" left out.
-    for text, name in zip(legend.get_texts(), scores, strict=True):
-        text.set(text=name, parse_math=False)
+    _add_legend(figure, list(scores), "mean and range of the trials")
     return figure
+
+
+def draw_losses(scores: Scores) -> Figure:
+    """For the variants that train a VAE. A training that stopped early keeps its last value."""
+    figure = Figure(figsize=(7, 4.8), dpi=120, layout="constrained")
+    curves = {name: [curve for each in variant for curve in each.losses] for name, variant in scores.items()}
+    names, axes = [name for name in curves if curves[name]], figure.subplots()
+    _draw_ranges(axes, [curves[name] for name in names])
+    axes.set(xlabel="epoch", ylabel="loss for the mean image", yscale="log")
+    _add_legend(figure, names, "mean and range of the trainings")
+    return figure
+
+
+def _draw_ranges(axes: Axes, groups: Sequence[Sequence[Floats]]) -> None:
+    for curves in groups:
+        count = max(map(len, curves))
+        rows = np.array([np.pad(curve, (0, count - len(curve)), "edge") for curve in curves])
+        (line,) = axes.plot(rows.mean(axis=0), marker="o", markersize=4, markevery=[-1])
+        axes.fill_between(range(count), rows.min(axis=0), rows.max(axis=0), color=line.get_color(), alpha=0.2, lw=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(color=FAINT)
+
+
+def _add_legend(figure: Figure, names: Sequence[str], title: str) -> None:
+    lines = figure.axes[0].lines
+    legend = figure.legend(lines, [""] * len(names), loc="outside upper center", ncols=COLUMNS, title=title)
+    # Given as labels, names with a dollar sign would be typeset, and those that start with "_" left out.
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, parse_math=False)
 
 
 def draw_fronts(scores: Scores, objectives: Sequence[str]) -> Figure:

@@ -11,6 +11,7 @@ import numpy as np
 
 from mftd_fe.errors import InputError
 from mftd_fe.evolution.autoencoder import Autoencoder
+from mftd_fe.evolution.controls import Pixels, PrincipalComponents
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.ledger import Tally
 from mftd_fe.evolution.loop import Population, Record
@@ -39,7 +40,8 @@ def save(path: Path, tree: object) -> None:
 
 def load(path: Path, more_types: Iterable[type] = ()) -> Any:
     """Only the search's own types, and `more_types`, are built."""
-    types = {kind.__name__: kind for kind in (Autoencoder, Design, Outcome, Population, Record, Tally, *more_types)}
+    kinds = Autoencoder, Pixels, PrincipalComponents, Design, Outcome, Population, Record, Tally, *more_types
+    types = {kind.__name__: kind for kind in kinds}
 
     def decode(node: dict[str, Any]) -> object:
         if "$array" in node:

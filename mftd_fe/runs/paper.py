@@ -48,7 +48,7 @@ class PaperRecipe(ModelRecipe):
         return np.array([self._image(design) for design in designs])
 
     def first_designs(self, perform: Perform) -> list[Design]:
-        seeds = perform([Task("seeding", f"{TASKS}:seed", settings) for settings in self._spread(self.seed_count)])
+        seeds = perform(self._seeds())
         return seeds + perform(self._mutants(seeds, self._spread(self.mutant_count))) if seeds else []
 
     def mutations(self, generation: int, elites: list[Design], rng: Generator) -> list[Task]:
@@ -60,7 +60,7 @@ class PaperRecipe(ModelRecipe):
     def children(self, generation: int, elites: list[Design], autoencoder: Autoencoder, rng: Generator) -> list[Task]:
         name, latents = self.search.crossover, autoencoder.encode(self.images(elites))
         families = [latents[random_parents(len(elites), LATENT_SIZE + 1, rng)] for _ in range(self.child_count)]
-        points = np.reshape([self.crossover(parents, rng) for parents in families], (-1, LATENT_SIZE))
+        points = np.reshape([self.crossover(parents, rng) for parents in families], (-1, latents.shape[1]))
         densities = self.densities(autoencoder.decode(points))
         return [Task("evaluation", f"{TASKS}:evaluate", {"density": row, "operator": name}) for row in densities]
 
@@ -85,6 +85,16 @@ class PaperRecipe(ModelRecipe):
             for volume in np.linspace(*self.search.volume[::-1], len(share))
         ]
 
+    def _seeds(self) -> list[Task]:
+        if not (continuations := self.search.p_norm):
+            return [Task("seeding", f"{TASKS}:seed", settings) for settings in self._spread(self.seed_count)]
+        shares = np.array_split(np.arange(self.seed_count), len(continuations))
+        return [
+            Task("seeding", f"{TASKS}:p_norm_seed", {"continuation": continuation, **settings})
+            for continuation, share in zip(continuations, shares, strict=True)
+            for settings in self._spread(len(share))
+        ]
+
     def _mutants(self, population: list[Design], settings: list[dict[str, float]]) -> list[Task]:
         reference = np.mean([design.density for design in population], axis=0)
         return [Task("mutation", f"{TASKS}:mutate", {"reference": reference, **each}) for each in settings]
@@ -92,10 +102,16 @@ class PaperRecipe(ModelRecipe):
 
 def departures(search: Search) -> list[str]:
     notes = ["The paper recipe measures stress on voxels: a part made from a design has more. Unlike the paper:"]
+    if search.p_norm:
+        notes.append("  the seeds minimise the P-norm of the stress, as its baseline does")
     if search.crossover == "simplex":
         notes.append("  simplex crossover expands by sqrt(n + 2), not n + 2, to keep the population's covariance")
     if search.crossover == "none":
         notes.append("  there is no crossover")
+    elif search.crossover == "blend":
+        notes.append("  a child is a blend of two parents' images, with no VAE")
+    elif search.vae == "pca":
+        notes.append("  principal components take the place of the VAE")
     elif search.vae == "cheap":
         notes.append('  the VAE is small and briefly trained; search.vae = "published" has the full size and schedule')
     if search.overlap == "scaled":

@@ -14,6 +14,8 @@ from mftd_fe.high_fidelity.voxel import VoxelEvaluator
 from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.overlap import Overlap
 from mftd_fe.low_fidelity.space import DensitySpace
+from mftd_fe.low_fidelity.stress import minimise_stress
+from mftd_fe.problem.search import Continuation
 from mftd_fe.runs.context import Context
 
 density_space = cache(DensitySpace)
@@ -31,6 +33,11 @@ def evaluate(context: Context, rng: Generator, density: Floats, operator: str) -
 
 def seed(context: Context, rng: Generator, volume: float, radius: float) -> Outcome:
     return evaluate(context, rng, optimum(density_space(context.model), volume, radius), "seed")
+
+
+def p_norm_seed(context: Context, rng: Generator, volume: float, radius: float, continuation: Continuation) -> Outcome:
+    density = minimise_stress(density_space(context.model), volume, radius, **continuation.model_dump())
+    return evaluate(context, rng, density, "p-norm")
 
 
 def mutate(context: Context, rng: Generator, reference: Floats, volume: float, radius: float) -> Outcome:

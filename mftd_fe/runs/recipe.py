@@ -8,12 +8,14 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.evolution.autoencoder import TRAININGS
+from mftd_fe.evolution.controls import CONTROLS
 from mftd_fe.evolution.crossover import CROSSOVERS, simplex_crossover
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Goal, Limit, Objective, values
 from mftd_fe.evolution.recipe import Recipe
 from mftd_fe.evolution.selection import front
 from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.imaging.raster import Raster
 from mftd_fe.problem.search import Search
 
@@ -39,7 +41,8 @@ class ModelRecipe(Recipe):
         enough = {} if "volume_fraction" in search.maximise else {"volume_fraction": lightest}
         objectives = tuple(Objective(name, name in search.maximise, enough.get(name)) for name in search.objectives)
         self.goal = Goal(objectives, (Limit("volume_fraction", max=heaviest), *limits))
-        self.seed, self.patience, self.training = search.seed, search.patience, TRAININGS[search.vae]
+        self.seed, self.patience, self.training = search.seed, search.patience, TRAININGS.get(search.vae, self.training)
+        self.learner = CONTROLS.get(search.crossover) or CONTROLS.get(search.vae, self.learner)
         # A user's own is put here by the run, which alone may load it.
         self.crossover = CROSSOVERS.get(search.crossover, simplex_crossover)
 
@@ -70,6 +73,11 @@ class ModelRecipe(Recipe):
         return self.search.volume
 
     def silhouette(self, design: Design) -> shapely.Geometry:
-        """The material of a design, for pictures: here, its solid cells."""
+        """The material of a plane design, for pictures: here, its solid cells."""
         mesh = self.model.mesh
         return shapely.coverage_union_all(shapely.polygons(mesh.points[mesh.corners[design.density >= 0.5]]))
+
+    def surface(self, design: Design) -> Facets:
+        """The same for a solid. A finished part is drawn from its files instead."""
+        mesh = self.model.mesh
+        return Facets.of(mesh.points, mesh.facets[mesh.exposed(design.density >= 0.5)])

@@ -8,14 +8,13 @@ import numpy as np
 from mftd_fe.arrays import Floats
 from mftd_fe.evolution.loop import front_values
 from mftd_fe.report.study_pictures import Score
-from mftd_fe.runs.results import read_results
 from mftd_fe.runs.studies.trial import Trial
 
 
 def score(trial: Trial, reference: Mapping[str, float]) -> Score:
-    checkpoint, results, goal = trial.folder.checkpoint(), read_results(trial.folder.path), trial.recipe.goal
-    if not (checkpoint and results):
-        raise OSError(f"{trial.folder.path} has lost its results. The same command makes them again")
+    checkpoint, results, goal = trial.folder.checkpoint(), trial.results(), trial.recipe.goal
+    if not checkpoint:
+        raise OSError(f"{trial.folder.path} has lost its checkpoint. The same command makes it again")
     point = [reference[objective.name] for objective in goal.objectives]
     maximise = [objective.maximise for objective in goal.objectives]
 
@@ -33,4 +32,5 @@ def score(trial: Trial, reference: Mapping[str, float]) -> Score:
         evaluations=np.cumsum([record.evaluations for record in population.history]).tolist(),
         seconds=results.seconds,
         folder=f"{trial.folder.path.parent.name}/{trial.folder.path.name}",
+        losses=population.losses,
     )

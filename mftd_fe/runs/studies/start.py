@@ -7,14 +7,16 @@ from pathlib import Path
 from mftd_fe.errors import InputError
 from mftd_fe.problem.faults import counted
 from mftd_fe.problem.study import Study, read_study
-from mftd_fe.report.study_pictures import Scores, draw_fronts, draw_histories
+from mftd_fe.report.gallery_picture import Gallery, draw_gallery
+from mftd_fe.report.study_pictures import Scores, draw_fronts, draw_histories, draw_losses
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.folder import is_begun, locked
+from mftd_fe.runs.studies.gallery import exhibits
 from mftd_fe.runs.studies.lanes import run_trials
 from mftd_fe.runs.studies.scores import score
 from mftd_fe.runs.studies.sharing import share_starts
-from mftd_fe.runs.studies.tables import aligned, tables
-from mftd_fe.runs.studies.trial import trials_of
+from mftd_fe.runs.studies.tables import aligned, gallery_rows, tables
+from mftd_fe.runs.studies.trial import Trial, trials_of
 from mftd_fe.runs.tables import write_rows
 from mftd_fe.runs.user_code import announcements
 from mftd_fe.runs.workers.pool import Pool
@@ -42,7 +44,7 @@ def run_study(path: Path, out: Path, pool: Pool, trust: bool = False) -> str:
             name: [score(trial, study.reference) for trial in trials if trial.variant == name]
             for name in study.variants
         }
-        return _publish(study, scores, out)
+        return _publish(study, scores, _gallery(study, trials, scores, pool), out)
 
 
 def _refuse_unless_a_study(out: Path) -> None:
@@ -56,15 +58,28 @@ def _refuse_unless_a_study(out: Path) -> None:
         raise InputError(f"{out} has format {version}, and this version of mftd reads format {FORMAT}")
 
 
-def _publish(study: Study, scores: Scores, out: Path) -> str:
-    written = tables(scores)
+def _gallery(study: Study, trials: list[Trial], scores: Scores, pool: Pool) -> Gallery:
+    """Of each variant's trial with the most hypervolume."""
+    placed = {(trial.variant, trial.problem.search.seed): trial for trial in trials}
+    best = {name: max(variant, key=lambda each: each.hypervolume).seed for name, variant in scores.items()}
+    return {name: exhibits(placed[name, seed], study.gallery, pool) for name, seed in best.items() if study.gallery}
+
+
+def _publish(study: Study, scores: Scores, gallery: Gallery, out: Path) -> str:
+    written = tables(scores) | {"gallery.csv": gallery_rows(gallery)}
     for name, rows in written.items():
         write_rows(out / name, rows)
     figures = {"history.png": draw_histories(scores), "fronts.png": draw_fronts(scores, list(study.reference))}
+    if len(written["losses.csv"]) > 1:
+        figures["losses.png"] = draw_losses(scores)
+    if gallery:
+        figures["gallery.png"] = draw_gallery(gallery, study.gallery)
+    for name in {"losses.png", "gallery.png"} - set(figures):
+        (out / name).unlink(missing_ok=True)
     for name, figure in figures.items():
         with replacing(out / name) as draft:
             figure.savefig(draft)
-    parts = [aligned(written[name]) for name in ("variants.csv", "pairs.csv") if len(written[name]) > 1]
+    parts = [aligned(written[name]) for name in ("variants.csv", "pairs.csv", "gallery.csv") if len(written[name]) > 1]
     if not all(each.history[0] for variant in scores.values() for each in variant):
         parts.append("Some trials began with no design inside the reference point, so have no relative hypervolume")
     return "\n\n".join([*parts, f"The tables and plots are in {out}"])

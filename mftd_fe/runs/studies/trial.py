@@ -17,7 +17,7 @@ from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.inputs import identity
 from mftd_fe.runs.progress import show_progress
 from mftd_fe.runs.recipe import ModelRecipe
-from mftd_fe.runs.results import published
+from mftd_fe.runs.results import Results, published
 from mftd_fe.runs.start import drive, prepared
 from mftd_fe.runs.workers.pool import Pool
 
@@ -48,6 +48,11 @@ class Trial:
         if len(population.fronts) != len(population.history):
             raise InputError(f"{self.folder.path} lacks the fronts of its generations. Delete it to run it again")
         return is_over(self.recipe, population) and results is not None and results.elites == population.digest
+
+    def results(self) -> Results:
+        if not (results := published(self.folder.path)):
+            raise OSError(f"{self.folder.path} has lost its results. The same command makes them again")
+        return results
 
     def run(self, pool: Pool) -> None:
         # A copy, since threads must not share GEOS's geometries.

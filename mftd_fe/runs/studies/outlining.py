@@ -1,0 +1,31 @@
+"""The task that measures a voxel design as the part that its outline would make."""
+
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.tasks import Outcome
+from mftd_fe.high_fidelity.convergence import converge
+from mftd_fe.runs.context import Context
+from mftd_fe.runs.fitted_tasks import at_the_designs_cost, tracer_of
+
+
+@at_the_designs_cost()
+def outline(context: Context, rng: Generator, design: Design) -> Outcome:
+    """The solid cells are traced, since those are what the voxel evaluator judged."""
+    tracer = tracer_of(context.model)
+    shape = tracer.trace_as_it_is((design.density >= 0.5).astype(float))
+    convergence = converge(context.model, shape.outline, tracer.site.zones)
+    analysis = convergence.analysis
+    verdict = "sharp corner" if len(convergence.corners) else "converged" if convergence.settled else "not converged"
+    part = replace(
+        design,
+        quantities=analysis.evaluation.quantities,
+        case=analysis.evaluation.case,
+        fidelity="outlined",
+        shape=shape.to_json(),
+        stress_error=convergence.error,
+        evidence={"verdict": verdict, "peaks": convergence.peaks, "peak_at": analysis.peak_at.tolist()},
+    )
+    return Outcome([part], len(convergence.peaks))
