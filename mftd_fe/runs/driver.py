@@ -18,6 +18,7 @@ from mftd_fe.runs.recipe import ModelRecipe
 from mftd_fe.runs.reporting import Report
 from mftd_fe.runs.results import Results, publish, published
 from mftd_fe.runs.tables import write_history
+from mftd_fe.runs.timings import Timings
 from mftd_fe.runs.workers.pool import Pool
 
 PUBLISHING_SECONDS = 2.0
@@ -35,7 +36,7 @@ class Driver:
     deadline: float = math.inf
 
     def run(self) -> Results:
-        checkpoint = self.folder.checkpoint()
+        checkpoint, self._timings = self.folder.checkpoint(), Timings(self.folder.path, self.pool.started)
         zero = self.pool.started - max(self.folder.seconds_spent(), checkpoint.seconds[-1] if checkpoint else 0)
         if checkpoint:
             self.progress.say(f"Going on from generation {checkpoint.population.generation}")
@@ -44,6 +45,7 @@ class Driver:
             self.report.write()
         results = self._finish(self._search(checkpoint, zero), zero)
         self.report.write()
+        self._timings.close()
         return results
 
     def _search(self, checkpoint: Checkpoint | None, zero: float) -> Population:
@@ -57,7 +59,7 @@ class Driver:
             progress.begin_step(f"Generation {generation}/{recipe.generations}" if population else "Seeding")
             journal = self.folder.journal("generation", generation)
             errands = [] if population else self.report.errands()
-            execute = Execution(self.pool, journal, zero, progress, deadline, errands)
+            execute = Execution(self.pool, journal, zero, progress, deadline, errands, self._timings)
             try:
                 population = (
                     next_generation(recipe, population, execute) if population else first_generation(recipe, execute)
@@ -92,7 +94,8 @@ class Driver:
         self.progress.begin_step("Finishing")
         journal = folder.journal("finishing", elites)
         folder.drafts.mkdir(parents=True, exist_ok=True)
-        ledger = Ledger(Execution(self.pool, journal, zero, self.progress), recipe.seed, FINISHING)
+        execute = Execution(self.pool, journal, zero, self.progress, timings=self._timings)
+        ledger = Ledger(execute, recipe.seed, FINISHING)
         finished = recipe.goal.comparable(recipe.finish(population.elites, ledger.perform))
         if not (designs := front(finished, recipe.goal)):
             missed = _missed_limits(finished or population.elites, recipe.goal)

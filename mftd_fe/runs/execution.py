@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from mftd_fe.evolution.tasks import Job, Outcome
 from mftd_fe.runs.journal import Journal
 from mftd_fe.runs.progress import Progress
+from mftd_fe.runs.timings import Batch, Timings
 from mftd_fe.runs.workers.pool import Pool
 
 
@@ -25,6 +26,7 @@ class Execution:
     progress: Progress
     deadline: float = math.inf
     errands: list[Job] = field(default_factory=list)
+    timings: Timings | None = None
     cut_short: bool = False
 
     def __call__(self, jobs: Sequence[Job]) -> list[Outcome]:
@@ -34,9 +36,18 @@ class Execution:
         known = self.journal.outcomes
         errands, self.errands = self.errands, []
         missing = [job for job in jobs if job.index not in known] + errands
-        for done, (job, outcome) in enumerate(self.pool.run(missing, self.deadline), 1):
+        seconds: dict[Job, float] = {}
+        begun, keeping = math.inf, 0.0
+        for job, outcome in self.pool.run(missing, self.deadline):
+            now, seconds[job] = time.monotonic(), outcome.seconds
             if job not in errands:
-                self.journal.add(job.index, outcome, time.monotonic() - self.zero)
-            self.progress.count_tasks(done, len(missing))
+                self.journal.add(job.index, outcome, now - self.zero)
+            self.progress.count_tasks(len(seconds), len(missing))
+            # From the first task's own start, so that the workers' start-up counts as serial time.
+            begun, keeping = min(begun, now - outcome.seconds), keeping + time.monotonic() - now
+        if self.timings and seconds:
+            tasks = [(job.task.stage, seconds[job]) for job in missing if job in seconds]
+            serial, elapsed = begun - self.timings.idle_since, time.monotonic() - begun
+            self.timings.add(Batch(serial, tasks, missing[0].generation, len(self.pool.workers), elapsed, keeping))
         self.cut_short = any(job.index not in known for job in jobs)
         return [known.get(job.index, Outcome()) for job in jobs]
