@@ -4,13 +4,17 @@ import subprocess
 
 import numpy as np
 import pytest
+from box_models import box_mesh, box_model, cantilever, face, load, pinned_ring
 from sample_files import LUG, LUG_GROUPS, OCC, PLATE, ROOT, TIP, WALL, model_of, written
+from scipy.spatial.transform import Rotation
 
 import mftd_fe as mftd
+from mftd_fe.geometry.model import Support
 from mftd_fe.geometry.triangulation import NO_POINTS
 from mftd_fe.high_fidelity.convergence import finer_analyses
 from mftd_fe.high_fidelity.singularities import support_zones
 from mftd_fe.physics.calculix import write_deck
+from mftd_fe.physics.solution import Solution
 from mftd_fe.runs.user_code import UserCode
 
 BEARING = '[[load]]\non = "bore"\nforce = [30, -10]\n'
@@ -24,12 +28,17 @@ SLOPE = '[[load]]\non = { near = [60, 70] }\npressure = 2\ncase = "a"\n'
 SLOPE += '[[load]]\ngravity = [50, 0]\ncase = "b\\n*STEP"\n'
 
 
-def calculix_stresses(deck):
-    """The von Mises stress by (step, node), from the fixed columns of the .frd file."""
+def calculix_field(deck, name, components):
+    """By (step, node, component), from the fixed columns of the .frd file."""
     subprocess.run(["ccx", deck.stem], cwd=deck.parent, check=True, capture_output=True)
-    blocks = [text.split("\n -3")[0] for text in deck.with_suffix(".frd").read_text().split(" -4  STRESS")[1:]]
+    blocks = [text.split("\n -3")[0] for text in deck.with_suffix(".frd").read_text().split(f" -4  {name}")[1:]]
     rows = [[line for line in block.splitlines() if line.startswith(" -1")] for block in blocks]
-    stress = np.array([np.genfromtxt(lines, delimiter=[13, *[12] * 6], usecols=range(1, 7)) for lines in rows])
+    return np.array([np.genfromtxt(lines, delimiter=[13, *[12] * components])[:, 1:] for lines in rows])
+
+
+def calculix_stresses(deck):
+    """The von Mises stress by (step, node)."""
+    stress = calculix_field(deck, "STRESS", 6)
     normal, shear = stress[..., :3], stress[..., 3:]
     return np.sqrt(((normal - np.roll(normal, 1, axis=2)) ** 2).sum(axis=2) / 2 + 3 * (shear**2).sum(axis=2))
 
@@ -49,6 +58,31 @@ def test_calculix_confirms_the_peak_stress(tmp_path, script, tables, key):
     write_deck(analysis.solution, tmp_path / "lug.inp")
     theirs = (analysis.gauge @ calculix_stresses(tmp_path / "lug.inp").T).max(axis=0)
     assert theirs == pytest.approx(analysis.readings.max(axis=1), rel=0.03)
+
+
+def weighed_beam():
+    mesh = box_mesh((6, 2, 2), (6, 1, 1), "tetra10")
+    return mesh, cantilever(mesh, [(0, 0, 0), (0.2, -0.1, 0)])
+
+
+def block_in_a_slanting_corner():
+    """Its nodes are held along one, two and three directions, none of them an axis."""
+    turn = Rotation.from_rotvec([0.3, 0.5, -0.2]).as_matrix()
+    mesh = box_mesh((3, 2, 2), (3, 2, 2), "tetra10", lambda points: points @ turn.T)
+    *walls, top = (
+        face(mesh, lambda *place, axis=axis, at=at: np.isclose(turn[:, axis] @ place, at))
+        for axis, at in [(0, 0), (1, 0), (2, 0), (2, 2)]
+    )
+    return mesh, box_model(mesh, [Support("wall", wall, "normal") for wall in walls], [load(top, force=(1.0, 2, 3))])
+
+
+@pytest.mark.parametrize("solid", [weighed_beam, block_in_a_slanting_corner, lambda: pinned_ring("tetra10")])
+def test_calculix_gives_the_same_displacements_of_a_solid(tmp_path, solid):
+    """Both have the same element and quadrature, so they agree to the six digits that CalculiX prints."""
+    mesh, model = solid()
+    write_deck(solution := Solution(model, mesh), tmp_path / "solid.inp")
+    theirs = calculix_field(tmp_path / "solid.inp", "DISP", 3).reshape(len(model.cases), -1).T
+    assert theirs == pytest.approx(solution.displacements, abs=2e-5 * np.abs(theirs).max())
 
 
 @pytest.mark.parametrize("stress", [15, 30])

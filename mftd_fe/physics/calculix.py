@@ -7,15 +7,19 @@ from itertools import batched
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import qr
 
-from mftd_fe.arrays import Floats, Indices
+from mftd_fe.arrays import Floats, Indices, Mask
+from mftd_fe.physics.assembly import unknowns_of
 from mftd_fe.physics.equilibrium import pin_spread
 from mftd_fe.physics.solution import Solution
 from mftd_fe.physics.stress import lame
 
+ELEMENT_TYPES = {"stress": "CPS6", "strain": "CPE6", None: "C3D10"}
+
 
 def write_deck(solution: Solution, path: Path) -> None:
-    """In the problem's own plane coordinates. Node and element n + 1 are the mesh's n."""
+    """In the problem's own coordinates. Node and element n + 1 are the mesh's n."""
     path.write_text("\n".join([*_body(solution), *_supports(solution), *_steps(solution), ""]), encoding="ascii")
 
 
@@ -32,8 +36,8 @@ def _node_set(name: str, nodes: Indices) -> Iterator[str]:
 def _body(solution: Solution) -> Iterator[str]:
     mesh, model, material = solution.mesh, solution.model, solution.model.material
     yield "*NODE, NSET=NALL"
-    yield from (_line(number, *point, 0) for number, point in enumerate(mesh.points, 1))
-    yield f"*ELEMENT, TYPE={'CPS6' if material.plane == 'stress' else 'CPE6'}, ELSET=PART"
+    yield from (_line(number, *(*point, 0)[:3]) for number, point in enumerate(mesh.points, 1))
+    yield f"*ELEMENT, TYPE={ELEMENT_TYPES[material.plane]}, ELSET=PART"
     yield from (_line(number, *cell) for number, cell in enumerate(mesh.cells + 1, 1))
     for name, nodes in solution.groups.items():
         yield from _node_set(name, nodes)
@@ -48,45 +52,55 @@ def _body(solution: Solution) -> Iterator[str]:
         yield from ("*ELASTIC", _line(young, poisson))
     if material.density is not None:
         yield from ("*DENSITY", _line(material.density))
-    yield from ("*SOLID SECTION, ELSET=PART, MATERIAL=MATERIAL", _line(model.thickness))
+    yield "*SOLID SECTION, ELSET=PART, MATERIAL=MATERIAL"
+    if material.plane:
+        yield _line(model.thickness)
 
 
-def _equation(unknowns: Indices, weights: Floats, first: int) -> Iterator[str]:
-    """weights . u = 0. The term at `first` leads, since that is the unknown which the solver eliminates."""
-    order = np.roll(np.arange(len(unknowns)), -first)
-    terms = [_line(unknowns[term] // 2 + 1, unknowns[term] % 2 + 1, weights[term]) for term in order]
-    yield from ("*EQUATION", _line(len(terms)), *(", ".join(row) for row in batched(terms, 3)))
+def _freedom(unknown: int, dimension: int) -> tuple[int, int]:
+    """Its node and axis, counted from 1."""
+    return unknown // dimension + 1, unknown % dimension + 1
+
+
+def _constraints(unknowns: Indices, rows: Floats, dimension: int, free: Mask | bool = True) -> Iterator[str]:
+    """rows @ u = 0. The solver eliminates the first term of each, so that is a `free` unknown which no other has."""
+    leading = qr(rows * free, mode="r", pivoting=True)[1][: len(rows)]
+    for first, row in zip(leading, np.linalg.solve(rows[:, leading], rows), strict=True):
+        others = [term for term in np.flatnonzero(np.abs(row) > 1e-9) if term != first]
+        node, axis = _freedom(unknowns[first], dimension)
+        if others:
+            terms = [_line(*_freedom(unknowns[term], dimension), row[term]) for term in (first, *others)]
+            yield from ("*EQUATION", _line(len(terms)), *(", ".join(line) for line in batched(terms, 3)))
+        else:
+            yield from ("*BOUNDARY", _line(node, axis, axis))
 
 
 def _supports(solution: Solution) -> Iterator[str]:
-    conditions, count = solution.conditions, len(solution.mesh.points)
-    blocks = np.zeros((count, 2, 2))
+    conditions, (count, dimension) = solution.conditions, solution.mesh.points.shape
+    blocks = np.zeros((count, dimension, dimension))
     for contact, directions in zip(conditions.held, conditions.directions, strict=True):
         blocks[contact.nodes] += directions
+    held = blocks.any(axis=(1, 2))
     fixed = []
-    for node in np.flatnonzero(blocks.any(axis=(1, 2))):
+    for node in np.flatnonzero(held):
         strengths, axes = np.linalg.eigh(blocks[node])
-        held, main = axes[:, 1], int(np.abs(axes[:, 1]).argmax())
         if strengths[0] > 1e-6:
-            fixed.append(_line(node + 1, 1, 2))
-        elif abs(held[1 - main]) < 1e-9:
-            fixed.append(_line(node + 1, main + 1, main + 1))
+            fixed.append(_line(node + 1, 1, dimension))
         else:
-            yield from _equation(2 * node + np.arange(2), held, main)
+            yield from _constraints(dimension * node + np.arange(dimension), axes.T[strengths > 1e-6], dimension)
     if fixed:
         yield from ("*BOUNDARY", *fixed)
     for pin in conditions.pins:
-        yield "** A pin: the centre of its bore stays still, and the bore is free to turn and to deform"
-        for axis, spread in enumerate(pin_spread(pin, count).T):
-            unknowns = np.flatnonzero(np.abs(spread) > 1e-9)
-            leading = np.abs(spread[unknowns]) * (unknowns % 2 == axis)
-            yield from _equation(unknowns, spread[unknowns], int(leading.argmax()))
+        yield "** A pin: the centre of its bore stays still, and the bore is free to turn about its axis and to deform"
+        unknowns = unknowns_of(pin.nodes, dimension)
+        yield from _constraints(unknowns, pin_spread(pin, count)[unknowns].T, dimension, ~held[unknowns // dimension])
 
 
 def _steps(solution: Solution) -> Iterator[str]:
     forces = solution.forces + solution.equilibrium.one_sided(solution.pin_reactions)
+    dimension = solution.mesh.dimension
     for case, nodal in zip(solution.model.cases, forces.T, strict=True):
         # Quoted, so that no name can start a line of its own.
         yield from (f"** Case {json.dumps(case)[:100]}", "*STEP", "*STATIC", "*CLOAD, OP=NEW")
-        yield from (_line(unknown // 2 + 1, unknown % 2 + 1, nodal[unknown]) for unknown in np.flatnonzero(nodal))
+        yield from (_line(*_freedom(unknown, dimension), nodal[unknown]) for unknown in np.flatnonzero(nodal))
         yield from ("*NODE FILE", "U", "*EL FILE", "S", "*END STEP")

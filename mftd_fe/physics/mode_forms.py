@@ -1,6 +1,6 @@
-"""The energies of a mode of buckling or vibration, in the plane of a body or out of it.
+"""The energies of a mode of buckling or vibration: of a solid, or of a plane body in its plane or out of it.
 
-In the plane a mode is a displacement. Out of it, it is (t theta_x, t theta_y, w) of a Reissner-Mindlin plate of
+A mode is a displacement, but out of the plane it is (t theta_x, t theta_y, w) of a Reissner-Mindlin plate of
 thickness t, whose fibre at height z moves by (-z theta, w). All three are lengths, so their sizes compare.
 """
 
@@ -16,10 +16,10 @@ from ufl.core.expr import Expr
 from mftd_fe.physics.elements import vector_element
 from mftd_fe.physics.form_cache import Compile, cached
 
-type Direction = Literal["in-plane", "out-of-plane"]
+type Direction = Literal["in-plane", "out-of-plane", "spatial"]
 type Energy = Literal["elastic", "geometric", "kinetic"]
 
-COMPONENTS: dict[Direction, int] = {"in-plane": 2, "out-of-plane": 3}
+COMPONENTS: dict[Direction, int] = {"in-plane": 2, "out-of-plane": 3, "spatial": 3}
 
 SHEAR_FACTOR = 5 / 6
 
@@ -49,18 +49,21 @@ class ModeForms:
 
 
 def _build(direction: Direction, compiled: Compile) -> ModeForms:
-    plane = vector_element("triangle6")
-    element = basix.ufl.element("Lagrange", "triangle", 2, shape=(COMPONENTS[direction],))
-    domain = ufl.Mesh(plane)
-    plane_space, space = ufl.FunctionSpace(domain, plane), ufl.FunctionSpace(domain, element)
+    nodal = vector_element("tetra10" if direction == "spatial" else "triangle6")
+    element = basix.ufl.element("Lagrange", nodal.cell_type, 2, shape=(COMPONENTS[direction],))
+    domain = ufl.Mesh(nodal)
+    nodal_space, space = ufl.FunctionSpace(domain, nodal), ufl.FunctionSpace(domain, element)
     lame, thickness, weights = ufl.Constant(domain, (2,)), ufl.Constant(domain), ufl.Constant(domain, (3,))
-    displacement, mode = ufl.Coefficient(plane_space), ufl.Coefficient(space)
-    dx = ufl.dx(domain, degree=4)
+    displacement, mode = ufl.Coefficient(nodal_space), ufl.Coefficient(space)
+    dx: dict[Energy, ufl.Measure] = dict.fromkeys(("elastic", "geometric", "kinetic"), ufl.dx(domain, degree=4))
+    if direction == "spatial":
+        # The rule of the stiffness that is solved with. Another's derivative is far off where cells curve.
+        dx["elastic"] = ufl.dx(domain, degree=2)
 
     def sigma(field: Expr) -> Expr:
-        return lame[0] * ufl.div(field) * ufl.Identity(2) + 2 * lame[1] * ufl.sym(ufl.grad(field))
+        return lame[0] * ufl.div(field) * ufl.Identity(len(field)) + 2 * lame[1] * ufl.sym(ufl.grad(field))
 
-    def in_plane(a: Expr, b: Expr) -> dict[Energy, Expr]:
+    def continuum(a: Expr, b: Expr) -> dict[Energy, Expr]:
         """The geometric energy is what compression releases, and the kinetic one is for a unit of density."""
         return {
             "elastic": ufl.inner(sigma(a), ufl.grad(b)),
@@ -73,7 +76,7 @@ def _build(direction: Direction, compiled: Compile) -> ModeForms:
         slope_a, slope_b = ufl.grad(a[2]), ufl.grad(b[2])
         shear = SHEAR_FACTOR * lame[1] / (thickness**2 + RELAXATION * ufl.algebra.Abs(ufl.JacobianDeterminant(domain)))
         # The fibres move in the plane by z theta, and the mean of (z / t)^2 is 1 / 12.
-        fibres = in_plane(turn_a, turn_b)
+        fibres = continuum(turn_a, turn_b)
         return {
             "elastic": fibres["elastic"] / 12
             + shear * ufl.inner(thickness * slope_a - turn_a, thickness * slope_b - turn_b),
@@ -81,14 +84,15 @@ def _build(direction: Direction, compiled: Compile) -> ModeForms:
             "kinetic": fibres["kinetic"] / 12 + thickness * a[2] * b[2],
         }
 
-    energies = in_plane if direction == "in-plane" else out_of_plane
+    energies = out_of_plane if direction == "out-of-plane" else continuum
     bilinear, own = energies(ufl.TrialFunction(space), ufl.TestFunction(space)), energies(mode, mode)
-    total, velocity = ufl.dot(weights, ufl.as_vector(list(own.values()))), ufl.TestFunction(plane_space)
+    total = sum(weights[index] * density * dx[name] for index, (name, density) in enumerate(own.items()))
+    velocity = ufl.TestFunction(nodal_space)
     return ModeForms(
         element,
-        {name: compiled(density * dx) for name, density in bilinear.items()},
-        compiled(ufl.derivative(total * dx, ufl.SpatialCoordinate(domain), velocity)),
-        compiled(ufl.derivative(own["geometric"] * dx, displacement, velocity)),
+        {name: compiled(density * dx[name]) for name, density in bilinear.items()},
+        compiled(ufl.derivative(total, ufl.SpatialCoordinate(domain), velocity)),
+        compiled(ufl.derivative(own["geometric"] * dx["geometric"], displacement, velocity)),
         lame,
         thickness,
         weights,
@@ -99,5 +103,5 @@ def _build(direction: Direction, compiled: Compile) -> ModeForms:
 
 @cache
 def mode_forms(direction: Direction) -> ModeForms:
-    """For curved quadratic triangles."""
+    """For curved quadratic triangles or tetrahedra."""
     return cached(_build, direction)

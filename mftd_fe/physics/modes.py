@@ -1,4 +1,4 @@
-"""A body's modes of linear buckling and of free vibration, in its plane and, in plane stress, out of it."""
+"""A body's modes of linear buckling and of free vibration. In plane stress it also has modes out of its plane."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -18,6 +18,12 @@ from mftd_fe.physics.solution import Solution
 LARGEST_STRAIN = 0.25
 """A body that would have to be strained further than this does not buckle."""
 
+DIRECTIONS: dict[str | None, list[Direction]] = {
+    "stress": ["in-plane", "out-of-plane"],
+    "strain": ["in-plane"],
+    None: ["spatial"],
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Mode:
@@ -34,7 +40,7 @@ class Modes:
 
     def __init__(self, solution: Solution, count: int = 1) -> None:
         self._solution, self._count, model = solution, count, solution.model
-        directions: list[Direction] = ["in-plane", "out-of-plane"] if model.material.plane == "stress" else ["in-plane"]
+        directions = DIRECTIONS[model.material.plane]
         self._assemblers = {each: ModeAssembler(solution.assembler, model, each) for each in directions}
 
     @cached_property
@@ -79,7 +85,7 @@ class Modes:
         return self._solution.model.material.density
 
     def _lowest(self, direction: Direction, matrix: csr_array, ceiling: float = np.inf) -> list[tuple[float, Floats]]:
-        respond = self._solution.equilibrium.respond if direction == "in-plane" else self._plate.solve
+        respond = self._plate.solve if direction == "out-of-plane" else self._solution.equilibrium.respond
         return lowest_modes(respond, partial(self._softened, direction), matrix, self._count, ceiling)
 
     def _softened(self, direction: Direction, softening: csr_array) -> Respond:
