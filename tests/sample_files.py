@@ -12,6 +12,7 @@ from mftd_fe.geometry.reading import read_drawing
 from mftd_fe.problem.schema import Source
 
 ROOT = Path(__file__).parents[1]
+SOLID_PROBLEMS = ("lbracket-3d", "le10", "lug-bracket")
 
 # 100 x 40 with one corner rounded to a radius of 10, and a bore of radius 8 in two halves.
 LUG = """

@@ -10,6 +10,7 @@ from sample_files import (
     LUG_GROUPS,
     PLATE,
     ROOT,
+    SOLID_PROBLEMS,
     TIP,
     WALL,
     kinds_in,
@@ -26,6 +27,7 @@ from mftd_fe.problem import messages, selectors
 from mftd_fe.problem.reading import read_problem
 
 COARSE = "geometry.size=2.5"
+PLANE_PROBLEMS = [path for path in sorted(ROOT.glob("problems/*.toml")) if path.stem not in SOLID_PROBLEMS]
 
 
 @pytest.fixture
@@ -54,8 +56,8 @@ def solid_area(model):
     return model.solid.intersection(model.space.polygon).area
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.toml")), ids=lambda path: path.stem)
-def test_the_shipped_problems_build_and_pickle(path):
+@pytest.mark.parametrize("path", PLANE_PROBLEMS, ids=lambda path: path.stem)
+def test_the_shipped_plane_problems_build_and_pickle(path):
     problem, model = pickle.loads(pickle.dumps(read_model(path)))
     assert model.size == pytest.approx(problem.geometry.size or model.space.area**0.5 / 80, rel=1e-3)
     assert 1 < len(model.mesh.points) * model.size**2 / model.space.area < 1.3
@@ -217,7 +219,7 @@ def test_mirrors_need_a_symmetric_space(plate, lug):
         (WALL + load("{ point = [100, 40] }", "moment = 1"), "load[0]: one point cannot take a moment"),
         (WALL + load('"wall"'), "wholly on a support"),
         (WALL + load("{ point = [0, 7] }"), "wholly on a support"),
-        (WALL + load('"bore"', "force = [0, 1, 0]"), "load[0].force: [0, 1, 0] must be two numbers"),
+        (WALL + load('"bore"', "force = [0, 1, 0]"), "load[0].force: must be two numbers"),
         (WALL + load("{ nearest = [0, 1] }"), "must be a group's name or number"),
         (WALL + load("{ centre = [0, 1], radios = 2 }"), 'load[0].on.radios: unknown key. Did you mean "radius"?'),
         (WALL + TIP + TIP + 'case = "a"', "load[0] does not"),

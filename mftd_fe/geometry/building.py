@@ -1,6 +1,8 @@
 """From a problem to its model."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +12,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.conditions import cases_of, check_on_boundary, loads_on, patches_of, supports_on
+from mftd_fe.geometry.conditions import body_forces_of, check_on_boundary, conditions_of, patches_of, selectors_of
 from mftd_fe.geometry.design_mesh import fault_of, mesh_space, size_of
 from mftd_fe.geometry.drawing import Drawing, Selection
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Load, Material, Mirror, PlaneModel, Region, Support
 from mftd_fe.geometry.notes import notes_on
 from mftd_fe.geometry.outline import Outline, bounding_box
+from mftd_fe.geometry.placement import NotPlane
 from mftd_fe.geometry.reading import read_drawing
 from mftd_fe.geometry.regions import pads, region_area, solid_area
-from mftd_fe.geometry.restraint import free_motions, rests_on_supports
+from mftd_fe.geometry.search_space import check_volume, checked_mirror, lengths_of
 from mftd_fe.geometry.selection import SLACK, select
+from mftd_fe.geometry.solids.building import build_solid_model
+from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.voids import without
+from mftd_fe.problem.dimension import dimensions_in, stated_dimension
 from mftd_fe.problem.faults import Faults
 from mftd_fe.problem.goals import check_goal
 from mftd_fe.problem.reading import InvalidProblem, read_problem
@@ -29,13 +35,10 @@ from mftd_fe.problem.schema import Problem, Source, case_names
 from mftd_fe.problem.selectors import Selector, Selectors
 from mftd_fe.problem.values import as_list
 
-PAD_DEPTH = 2
-IGNORE_WITHIN = 2
-MIN_THICKNESS = 1.5
-"""These three are in design elements."""
 
-
-def read_model(path: Path | str, overrides: Sequence[str] = (), trust: bool = False) -> tuple[Problem, PlaneModel]:
+def read_model(
+    path: Path | str, overrides: Sequence[str] = (), trust: bool = False
+) -> tuple[Problem, PlaneModel | SolidModel]:
     """Read a problem file and build its model. Faults in its keys and in its selections are reported together."""
     problem = checked_problem(path, overrides, trust)
     return problem, build_model(problem, trust)
@@ -50,12 +53,23 @@ def checked_problem(path: Path | str, overrides: Sequence[str], trust: bool) -> 
         raise
 
 
-def build_model(problem: Problem, trust: bool = False) -> PlaneModel:
+def build_model(problem: Problem, trust: bool = False) -> PlaneModel | SolidModel:
     """With `trust`, a .geo file may run commands and use other files."""
+    faults, dimension = Faults(problem.name), stated_dimension(problem)
+    if dimension != 3:
+        try:
+            drawing = read_drawing(problem.geometry, trust)
+        except InputError as error:
+            if dimension == 2 or not isinstance(error, NotPlane):
+                faults.add("geometry.file", str(error))
+            faults.raise_if_any()
+        else:
+            return _plane_model(problem, drawing)
+    return build_solid_model(problem, trust)
+
+
+def _plane_model(problem: Problem, drawing: Drawing) -> PlaneModel:
     faults, geometry, search = Faults(problem.name), problem.geometry, problem.search
-    with faults.at("geometry.file"):
-        drawing = read_drawing(geometry, trust)
-    faults.raise_if_any()
     check_goal(problem, faults)
 
     voids = _regions(problem, "void", drawing, drawing.outline, faults)
@@ -72,7 +86,7 @@ def build_model(problem: Problem, trust: bool = False) -> PlaneModel:
     if geometry.plane == "stress" and not (geometry.thickness or drawing.thickness):
         faults.add("geometry.thickness", "is required in plane stress")
     space, supports, loads = _conditions(problem, drawing, space, thickness, faults)
-    body_forces = _body_forces(problem, faults)
+    body_forces = body_forces_of(problem, 2, faults)
     with faults.at("search.mirror"):
         mirrors = tuple(_mirror(space, "xy".index(letter)) for letter in dict.fromkeys(search.mirror))
     patches = [support.patch for support in supports] + [load.patch for load in loads]
@@ -81,13 +95,14 @@ def build_model(problem: Problem, trust: bool = False) -> PlaneModel:
         mesh, size, mesh_notes = _mesh(problem, drawing, space, points)
     faults.raise_if_any()
 
-    min_thickness = MIN_THICKNESS * size if search.min_thickness is None else search.min_thickness
+    min_thickness, ignore_within, pad_depth = lengths_of(search, size)
     for solid in solids:
         if not shapely.contains_xy(solid.area, *mesh.centres.T).any():
             faults.add(solid.name, f"holds no cell's centre at size {size:.4g}. Enlarge it, or lower geometry.size")
-    solids += pads(supports, loads, max(PAD_DEPTH * size, min_thickness), space)
+    solids += pads(supports, loads, pad_depth, space)
     solid_region = solid_area(solids, size / 4, space)
-    _check_volume(problem, space, solid_region, drawing.outline.area, faults)
+    least, most = (area / drawing.outline.area for area in (solid_region.intersection(space.polygon).area, space.area))
+    check_volume(search, least, most, faults)
     faults.raise_if_any()
     return PlaneModel(
         space=space,
@@ -101,7 +116,7 @@ def build_model(problem: Problem, trust: bool = False) -> PlaneModel:
         cases=case_names(problem.load),
         body_forces=body_forces,
         solid=solid_region,
-        ignore_within=IGNORE_WITHIN * size if search.ignore_within is None else search.ignore_within,
+        ignore_within=ignore_within,
         min_thickness=min_thickness,
         mirrors=mirrors,
         unit=geometry.unit_for(drawing.declared_unit),
@@ -134,59 +149,22 @@ def _conditions(
     problem: Problem, drawing: Drawing, space: Outline, thickness: float, faults: Faults
 ) -> tuple[Outline, list[Support], list[Load]]:
     """The supports and loads, and the space with a curve ending wherever one of them does."""
-    held = {f"support[{index}]": entry for index, entry in enumerate(problem.support)}
-    loaded = {f"load[{index}]": entry for index, entry in enumerate(problem.load)}
     selections = {}
-    selectors = {name: each.on for name, each in held.items()} | {name: each.on for name, each in loaded.items()}
-    for name, on in selectors.items():
-        if on:
-            with faults.at(f"{name}.on"):
-                selections[name] = _boundary_selection(on, drawing, space)
+    for name, on in selectors_of(problem).items():
+        with faults.at(f"{name}.on"):
+            selections[name] = _boundary_selection(on, drawing, space)
     everything = Selection.union([Selection(), *selections.values()])
     ends = np.vstack([everything.points, *([curve.start, curve.end] for curve in everything.curves)])
     space = space.split_at(ends, SLACK * space.extent)
-
-    supports: list[Support] = []
-    for name in filter(held.__contains__, selections):
-        with faults.at(name):
-            supports += supports_on(patches_of(selections[name], space), name, held[name])
-    if {support.name for support in supports} == held.keys():
-        if motions := free_motions(supports, space.extent):
-            faults.add("support", f"the part is free to {' and to '.join(motions)}. Hold another direction or place")
-        elif all(support.optional for support in supports):
-            faults.add("support", "every support is optional. At least one must be part of the body")
-
-    loads: list[Load] = []
-    for name in filter(loaded.__contains__, selections):
-        with faults.at(name):
-            parts = loads_on(patches_of(selections[name], space), name, loaded[name], case_names(problem.load))
-            if all([rests_on_supports(load, supports, thickness, SLACK * space.extent) for load in parts]):
-                raise InputError("lies wholly on a support that holds its direction, so the part would not feel it")
-            loads += parts
-    return space, supports, loads
-
-
-def _body_forces(problem: Problem, faults: Faults) -> Floats:
-    cases = case_names(problem.load)
-    forces = np.zeros((len(cases), 2))
-    for index, entry in enumerate(problem.load):
-        if entry.gravity and problem.material.density:
-            forces[list(cases_of(entry, cases))] += problem.material.density * np.array(entry.gravity)
-        elif entry.gravity:
-            faults.add(f"load[{index}].gravity", "needs material.density")
-    return forces
+    patches = {name: partial(patches_of, selection, space) for name, selection in selections.items()}
+    return space, *conditions_of(problem, patches, thickness, space.extent, faults)
 
 
 def _mirror(space: Outline, axis: int) -> Mirror:
     mirror = Mirror(axis, float(bounding_box(space.curves)[:, axis].mean()))
     boundary = space.polygon.boundary
     image = shapely.points(mirror.reflect(shapely.get_coordinates(boundary.segmentize(space.extent / 100))))
-    if (miss := shapely.distance(boundary, image).max()) > 1e-3 * space.extent:
-        raise InputError(
-            f"the design space is not symmetric about {'xy'[axis]} = {mirror.position:.6g}: "
-            f"its mirror image is up to {miss:.3g} away"
-        )
-    return mirror
+    return checked_mirror(mirror, shapely.distance(boundary, image).max(), 1e-3 * space.extent)
 
 
 def _mesh(problem: Problem, drawing: Drawing, space: Outline, points: Floats) -> tuple[Mesh, float, list[str]]:
@@ -199,22 +177,16 @@ def _mesh(problem: Problem, drawing: Drawing, space: Outline, points: Floats) ->
     return *mesh_space(space, points, size), notes
 
 
-def _check_volume(problem: Problem, space: Outline, solid: shapely.Geometry, full_area: float, faults: Faults) -> None:
-    low, high = problem.search.volume
-    least, most = solid.intersection(space.polygon).area / full_area, space.area / full_area
-    if problem.search.stress_limit is None and high <= least:
-        faults.add("search.volume", f"the solid regions and pads alone fill {least:.3g}, so it must reach above that")
-    if problem.search.stress_limit is None and low >= most:
-        faults.add("search.volume", f"the void regions leave only {most:.3g}, so it must start below that")
-
-
 def _check_sound_parts(document: dict[str, Any], folder: Path, trust: bool, faults: Faults) -> None:
     """Add the faults of the geometry file and of the selections, as far as their own keys are in order."""
     try:
         source = Source.model_validate(document.get("geometry"), extra="ignore", context={"folder": folder})
     except ValidationError:
         return
-    with faults.at("geometry.file"):
+    # A solid takes too long to mesh for that.
+    if 3 in dimensions_in(document):
+        return
+    with faults.at("geometry.file"), suppress(NotPlane):
         drawing = read_drawing(source, trust)
         for kind in ("support", "load", "solid", "void"):
             entries: Any = as_list(document.get(kind, []))

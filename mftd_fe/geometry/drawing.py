@@ -38,12 +38,12 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Group[S]:
     """A physical group, a deck's set or a DXF layer."""
 
     name: str
     number: int | None
-    selection: Selection
+    selection: S
 
 
 def group_name(dimension: int, number: int, name: str) -> str:
@@ -68,7 +68,7 @@ class Drawing:
     """
 
     outline: Outline
-    groups: tuple[Group, ...] = ()
+    groups: tuple[Group[Selection], ...] = ()
     placement: Placement = XY_PLANE
     declared_unit: str | None = None
     thickness: float | None = None

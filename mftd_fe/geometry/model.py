@@ -1,14 +1,16 @@
 """The mechanical problem as geometry, free of any one mesh, so that it applies alike to every mesh of every part."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats, Indices, Mask
+from mftd_fe.geometry.bores import are_bores, bores_in
 from mftd_fe.geometry.curves import Curve, Line
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline
@@ -26,6 +28,14 @@ class AnyPatch(Protocol):
 
     @property
     def measure(self) -> float: ...
+
+    @property
+    def bores(self) -> Sequence[Self]:
+        """The round holes in it, of which it has at least half."""
+
+    @property
+    def is_bores(self) -> bool:
+        """Whether it has nothing else."""
 
     def quadrature(self) -> tuple[Floats, Floats, Floats]: ...
 
@@ -61,6 +71,14 @@ class Patch:
     def measure(self) -> float:
         """Its length, or its number of points."""
         return self.length or len(self.points)
+
+    @property
+    def bores(self) -> list["Patch"]:
+        return [Patch(bore) for bore in bores_in(self.curves)]
+
+    @property
+    def is_bores(self) -> bool:
+        return are_bores(self.curves)
 
     def quadrature(self) -> tuple[Floats, Floats, Floats]:
         """Points, normals and weights on the exact patch."""

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mftd_fe.geometry.bores import bores_in
 from mftd_fe.geometry.design_mesh import FEWEST_CELLS
 from mftd_fe.geometry.drawing import Drawing
 from mftd_fe.geometry.mesh import Mesh
@@ -15,12 +14,16 @@ from mftd_fe.geometry.statics import resultant
 from mftd_fe.problem.schema import Problem, Source
 
 
-def notes_on_file(source: Source, drawing: Drawing) -> Iterator[str]:
-    declared, placement, extent = drawing.declared_unit, drawing.placement, drawing.outline.extent
+def notes_on_unit(source: Source, declared: str | None) -> str:
     scale, unit = source.scale_for(declared), source.unit_for(declared)
     taken = f", and is taken to be in {source.file_unit}" if source.file_unit else ""
     scaling = "its numbers stand as they are" if scale == 1 else f"its numbers are multiplied by {scale:.9g}"
-    yield f"{source.file.name} declares {declared or 'no unit'}{taken}: {scaling}{f', in {unit}' if unit else ''}"
+    return f"{source.file.name} declares {declared or 'no unit'}{taken}: {scaling}{f', in {unit}' if unit else ''}"
+
+
+def notes_on_file(source: Source, drawing: Drawing) -> Iterator[str]:
+    placement, extent = drawing.placement, drawing.outline.extent
+    yield notes_on_unit(source, drawing.declared_unit)
     if not np.allclose(placement.axes, np.eye(3)[:2]):
         x, y = (coordinates(axis, 1) for axis in placement.axes)
         yield f"the part's x runs along {x} and its y along {y}, from {coordinates(placement.origin, extent)}"
@@ -40,10 +43,14 @@ def notes_on(
         yield f"geometry.thickness is {thickness:g}, and is used in place of the solid's"
     if len(mesh.cells) < FEWEST_CELLS:
         yield f"{len(mesh.cells):,} cells are few for a search: lower geometry.size, or leave it out"
+    yield from notes_on_conditions(supports, loads)
+
+
+def notes_on_conditions(supports: Sequence[Support], loads: Sequence[Load]) -> Iterator[str]:
     for support in supports:
-        if support.is_clamp and bores_in(support.patch.curves):
+        if support.is_clamp and support.patch.bores:
             yield f'{support.name} clamps a bore as if it were welded. For a pin or a loose bolt, set type = "pin"'
     for load in loads:
-        stray = resultant(replace(load, traction=np.zeros(2), pressure=0.0), 1.0)[0] - load.force
+        stray = resultant(replace(load, traction=0 * load.traction, pressure=0.0), 1.0)[0] - load.force
         if load.bearing and np.linalg.norm(stray) > 0.01 * np.linalg.norm(load.force):
             yield f"{load.name} bears on part of a bore and so also pushes sideways, as is right only in a half model"

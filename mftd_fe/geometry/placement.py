@@ -7,10 +7,14 @@ import numpy as np
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 
-NOT_PLANE = "3D design is not supported: give a plane face, a plane mesh, or a thin plate of constant thickness"
+NOT_PLANE = "It is no plane face and no thin plate of constant thickness. For a solid, give vectors of three numbers"
 
 THIN = 0.5
 """A prism is a plate if its thickness is at most this share of its width."""
+
+
+class NotPlane(InputError):
+    """The geometry may yet be read as a solid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class Placement:
         spread = offsets - offsets.mean(axis=0)
         normal = np.linalg.eigh(spread.T @ spread).eigenvectors[:, 0]
         if np.ptp(offsets @ normal) > 1e-5 * np.ptp(points, axis=0).max():
-            raise InputError(f"it does not lie in one plane: it spans {span(points)}. {NOT_PLANE}")
+            raise NotPlane(f"it does not lie in one plane: it spans {span(points)}. {NOT_PLANE}")
         return Placement.across(normal, points[0])
 
 

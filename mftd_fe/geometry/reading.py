@@ -1,6 +1,6 @@
 """Any geometry file, read by its suffix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from mftd_fe.geometry.files.cad_file import read_brep, read_iges, read_step
 from mftd_fe.geometry.files.deck_file import read_deck
 from mftd_fe.geometry.files.dxf_file import read_dxf
 from mftd_fe.geometry.files.geo_file import read_geo
+from mftd_fe.geometry.files.gmsh_drawing import Take, gmsh_drawing
 from mftd_fe.geometry.files.mesh_file import LOADERS, read_mesh_file
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import Placement
@@ -18,17 +19,20 @@ from mftd_fe.problem.schema import Source
 
 def read_drawing(source: Source, trust: bool = False) -> Drawing:
     """With `trust`, a .geo file may run commands and use other files."""
-    readers: dict[str, Callable[[Source], Drawing]] = {
-        ".geo": partial(read_geo, trust=trust),
-        ".step": read_step,
-        ".stp": read_step,
-        ".iges": read_iges,
-        ".igs": read_iges,
-        ".brep": read_brep,
-        ".dxf": read_dxf,
-        ".inp": read_deck,
-        **dict.fromkeys(LOADERS, read_mesh_file),
+    readers = {".dxf": read_dxf, ".inp": read_deck, **dict.fromkeys(LOADERS, read_mesh_file)}
+    return read_by_suffix(source, cad_readers(gmsh_drawing, trust) | readers)
+
+
+def cad_readers[D](take: Take[D], trust: bool) -> dict[str, Callable[[Source], D]]:
+    return {
+        ".geo": partial(read_geo, trust=trust, take=take),
+        **dict.fromkeys((".step", ".stp"), partial(read_step, take=take)),
+        **dict.fromkeys((".iges", ".igs"), partial(read_iges, take=take)),
+        ".brep": partial(read_brep, take=take),
     }
+
+
+def read_by_suffix[D](source: Source, readers: Mapping[str, Callable[[Source], D]]) -> D:
     path, suffix = source.file, source.file.suffix.lower()
     if suffix not in readers:
         raise InputError(f"{path.name}: its suffix must be one of {', '.join(readers)}")
@@ -39,7 +43,8 @@ def read_drawing(source: Source, trust: bool = False) -> Drawing:
     try:
         return readers[suffix](source)
     except (InputError, OSError) as error:
-        raise InputError(f"{path.name}: {error}") from error
+        kind = type(error) if isinstance(error, InputError) else InputError
+        raise kind(f"{path.name}: {error}") from error
 
 
 def read_outline(path: Path | str, unit: str | None = None, *, placement: Placement | None = None) -> Outline:

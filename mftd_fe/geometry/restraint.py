@@ -3,23 +3,38 @@
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.curves import Arc, cross
-from mftd_fe.geometry.model import Load, Support
+from mftd_fe.geometry.curves import Arc
+from mftd_fe.geometry.model import Load, Patch, Support
 from mftd_fe.geometry.placement import coordinates
-from mftd_fe.geometry.statics import load_forces
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.statics import load_forces, rigid_motions
 
 
 def _restraints(support: Support) -> tuple[Floats, Floats]:
     """Points, and a direction in which each is held."""
-    points, normals, _ = support.patch.quadrature()
+    patch = support.patch
+    points, normals, _ = patch.quadrature()
+    if support.kind == "normal" and isinstance(patch, SolidPatch) and patch.facets:
+        points, normals = map(np.concatenate, zip(*map(_true_normals, patch.facets.pieces), strict=True))
     if support.kind == "normal":
         return points, normals
-    if support.kind == "pin":
-        points = np.array([curve.centre for curve in support.patch.curves if isinstance(curve, Arc)][:1])
-    return np.repeat(points, len(support.axes), axis=0), np.tile(np.eye(2)[list(support.axes)], (len(points), 1))
+    if support.kind == "pin" and isinstance(patch, SolidPatch):
+        assert patch.facets and patch.facets.cylinder
+        points = patch.facets.cylinder.ends
+    elif support.kind == "pin":
+        points = np.array([curve.centre for curve in patch.curves if isinstance(curve, Arc)][:1])
+    directions = np.eye(points.shape[1])[list(support.axes)]
+    return np.repeat(points, len(directions), axis=0), np.tile(directions, (len(points), 1))
+
+
+def _true_normals(face: Facets) -> tuple[Floats, Floats]:
+    """The flats of a meshed cylinder would seem to keep it from turning."""
+    if cylinder := face.cylinder:
+        return face.points, cylinder.outward(face.points) / cylinder.radius
+    return face.centres, face.normals
 
 
 def free_motions(supports: Sequence[Support], extent: float) -> list[str]:
@@ -27,18 +42,35 @@ def free_motions(supports: Sequence[Support], extent: float) -> list[str]:
     if not supports:
         return ["move in x", "move in y", "rotate"]
     points, directions = map(np.concatenate, zip(*map(_restraints, supports), strict=True))
-    centre = points.mean(axis=0)
-    rows = np.c_[directions, cross(points - centre, directions) / extent]
+    centre, dimension = points.mean(axis=0), points.shape[1]
+    rows = np.einsum("pa,pam->pm", directions, rigid_motions((points - centre) / extent))
     slides, rigid = _null_space(directions), _null_space(rows)
-    motions = []
-    for slide in slides:
-        along = np.abs(slide) > 1 - 1e-9
-        motions.append(f"move in {'xy'[along.argmax()]}" if along.any() else f"move along {coordinates(slide, 1e3)}")
-    if len(rigid) > len(slides):
-        # Of the free motions, the one that turns most for its shift.
-        x, y, turn = rigid.T @ rigid[:, 2]
-        motions.append(f"rotate about {coordinates(centre + extent * np.array([-y, x]) / turn, extent)}")
+    motions = [f"move {'in' if len(way) == 1 else 'along'} {way}" for way in map(_in_words, _along_axes(slides))]
+    turns = np.linalg.svd(rigid[:, dimension:])[2][: len(rigid) - len(slides)]
+    for turn in _along_axes(turns):
+        # Of the free motions, the one that turns so for the least shift.
+        shift = np.linalg.lstsq(rigid[:, dimension:].T, turn, 1e-6)[0] @ rigid[:, :dimension]
+        if dimension == 2:
+            motions.append(f"rotate about {coordinates(centre + extent * turn * shift[::-1] * [-1, 1], extent)}")
+        else:
+            through = coordinates(centre + extent * np.cross(turn, shift), 100 * extent)
+            motions.append(f"rotate about the line along {_in_words(turn)} through {through}")
     return motions
+
+
+def _along_axes(basis: Floats) -> list[Floats]:
+    """Directions that span the same space, as near to the axes as they can be."""
+    projection, directions = basis.T @ basis, []
+    for _ in basis:
+        direction = projection[projection.diagonal().round(6).argmax()]
+        directions.append(direction / np.linalg.norm(direction))
+        projection = projection - np.outer(directions[-1], directions[-1])
+    return directions
+
+
+def _in_words(direction: Floats) -> str:
+    along = np.abs(direction) > 1 - 1e-9
+    return "xyz"[along.argmax()] if along.any() else coordinates(direction, 1e3)
 
 
 def _null_space(rows: Floats) -> Floats:
@@ -51,12 +83,13 @@ def rests_on_supports(load: Load, supports: Sequence[Support], thickness: float,
     points, normals, weights = load.patch.quadrature()
     forces = load_forces(load, thickness, points, normals, weights)
     whole = np.abs(forces).sum()
-    counts = [len(curve.quadrature()[0]) for curve in load.patch.curves]
+    curves = load.patch.curves if isinstance(load.patch, Patch) else ()
+    counts = [len(curve.quadrature()[0]) for curve in curves]
     for support in supports:
         if counts:
-            held = np.repeat([curve in support.patch.curves for curve in load.patch.curves], counts)
+            held = np.repeat([curve in support.patch.curves for curve in curves], counts)
         else:
-            held = shapely.dwithin(support.patch.geometry, shapely.points(points), tolerance)
+            held = support.patch.distance(points) <= tolerance
         if support.kind == "fixed":
             forces[np.ix_(held, support.axes)] = 0
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import shapely
@@ -42,11 +43,12 @@ def select(selector: Selector, outline: Outline, groups: Sequence[Group], wants_
             return _box(low, high, outline)
         case Disc():
             return _disc(np.array(selector.centre), selector.inner_radius or 0, selector.radius, outline)
-    found = _groups(selector, groups, wants_area)
+    found = Selection.union(labelled(selector, groups, wants_area))
     return replace(found, points=snapped(found.points, outline))
 
 
-def _groups(label: str | int, groups: Sequence[Group], wants_area: bool) -> Selection:
+def labelled(label: str | int, groups: Sequence[Group], wants_area: bool) -> list[Any]:
+    """What the groups with this name or number select."""
     found = [group for group in groups if label in (group.name, group.number)]
     found = [group for group in found if group.selection.is_area == wants_area] or found
     if not found:
@@ -56,7 +58,7 @@ def _groups(label: str | int, groups: Sequence[Group], wants_area: bool) -> Sele
         raise InputError(f"no group {missing} The geometry has: {known}")
     if len(names := sorted({f'"{group.name}"' for group in found})) > 1:
         raise InputError(f"{' and '.join(names)} both have the number {label}: give the name")
-    return Selection.union([group.selection for group in found])
+    return [group.selection for group in found]
 
 
 def snapped(points: Floats, outline: Outline) -> Floats:

@@ -54,10 +54,11 @@ def load_forces(load: Load, thickness: float, points: Floats, normals: Floats, w
     if load.at is not None:
         moment = moment + moment_of((load.at - centre)[None], load.force[None]) - moment_of(arms, pushes)
     if moment.any():
+        rounding = 1e-12 * np.linalg.norm(load.force) * np.abs(points).max()
         turns = rigid_motions(arms)[:, :, arms.shape[1] :]
         inertia = np.einsum("p,pam,pan->mn", weights, turns, turns)
         spin = np.linalg.lstsq(inertia, moment, 1e-10)[0]
-        if np.linalg.norm(inertia @ spin - moment) > 1e-6 * np.linalg.norm(moment):
+        if np.linalg.norm(inertia @ spin - moment) > 1e-6 * np.linalg.norm(moment) + rounding:
             if len(moment) == 1:
                 raise InputError(f"{load.name}: one point cannot take a moment; select an edge")
             raise InputError(f"{load.name}: a point, or a line along its axis, cannot take a moment; select a face")

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from mftd_fe.errors import InputError
+from mftd_fe.problem.dimension import check_dimension
 from mftd_fe.problem.faults import Faults
 from mftd_fe.problem.messages import explain
 from mftd_fe.problem.schema import Problem
@@ -57,6 +58,8 @@ def validated(document: dict[str, Any], overrides: Sequence[str], path: Path) ->
     except ValidationError as error:
         for key, message in explain(error, document):
             faults.add(key, message)
+    else:
+        check_dimension(problem, faults)
     if faults.lines:
         raise InvalidProblem(faults, document)
     problem._name, problem._folder = path.name, path.parent.absolute()

@@ -11,7 +11,7 @@ from mftd_fe.problem.quantities import STEERED
 from mftd_fe.problem.search import Search
 from mftd_fe.problem.selectors import Selectors
 from mftd_fe.problem.units import MILLIMETRES, Unit
-from mftd_fe.problem.values import ONE_OR_MORE, Number, Positive, Table, Vector
+from mftd_fe.problem.values import ONE_OR_MORE, Moment, Number, Positive, Table, Vector
 
 EVERY_CASE = "*"
 UNNAMED_CASE = "default"
@@ -56,12 +56,12 @@ class Material(Table):
 class Support(Table):
     on: Selectors
     type: Literal["fixed", "pin", "normal"] = "fixed"
-    fix: Annotated[tuple[Literal["x", "y"], ...], ONE_OR_MORE, Field(min_length=1)] = ("x", "y")
+    fix: Annotated[tuple[Literal["x", "y", "z"], ...], ONE_OR_MORE, Field(min_length=1)] | None = None
     optional: bool = False
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        if self.type != "fixed" and len(set(self.fix)) < 2:
+        if self.type != "fixed" and self.fix and len(set(self.fix)) < 2:
             raise ValueError(f'type = "{self.type}" sets the directions itself: leave out `fix`')
         return self
 
@@ -70,7 +70,7 @@ class Load(Table):
     on: Selectors | None = None
     force: Vector | None = None
     at: Vector | None = None
-    moment: Number | None = None
+    moment: Moment | None = None
     traction: Vector | None = None
     pressure: Number | None = None
     gravity: Vector | None = None
@@ -79,7 +79,8 @@ class Load(Table):
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        amounts = [*(self.force or ()), *(self.traction or ()), self.moment, self.pressure]
+        moment = self.moment if isinstance(self.moment, tuple) else [self.moment]
+        amounts = [*(self.force or ()), *(self.traction or ()), *moment, self.pressure]
         if self.gravity is not None and (self.on is not None or any(amounts)):
             raise ValueError("`gravity` acts on the whole part: give it a [[load]] of its own, without `on`")
         if not any([*amounts, *(self.gravity or ())]):

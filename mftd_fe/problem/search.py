@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from mftd_fe.problem.evaluator import FunctionName, names_a_function
 from mftd_fe.problem.quantities import AMOUNTS
-from mftd_fe.problem.values import ONE_OR_MORE, Positive, Table
+from mftd_fe.problem.values import ONE_OR_MORE, Axes, Positive, Table
 
 type Count = Annotated[int, Field(ge=0, strict=True)]
 type PositiveCount = Annotated[int, Field(gt=0, strict=True)]
@@ -35,7 +35,7 @@ class Search(Table):
     stress_limit: Positive | None = None
     min_thickness: Length | None = None
     ignore_within: Length | None = None
-    mirror: Annotated[tuple[Literal["x", "y"], ...], ONE_OR_MORE] = ()
+    mirror: Axes = ()
 
     recipe: Literal["fitted", "paper"] = "fitted"
     seed: Count = 0

@@ -20,14 +20,22 @@ class Point(Table):
 
 
 class Disc(Table):
+    """In a solid it is a ball, or with an `axis` a cylinder, which is endless unless it has a `length`."""
+
     centre: Vector
     radius: Positive
     inner_radius: Positive | None = None
+    axis: Vector | None = None
+    length: Annotated[float, Field(ge=0, strict=True)] | None = None
 
     @model_validator(mode="after")
     def _has_width(self) -> Self:
         if self.inner_radius is not None and self.inner_radius >= self.radius:
             raise ValueError(f"inner_radius {self.inner_radius} must be below radius {self.radius}")
+        if self.axis is not None and (len(self.axis) < 3 or not any(self.axis)):
+            raise ValueError("`axis` makes a cylinder in a solid, and must be three numbers that are not all zero")
+        if self.length is not None and self.axis is None:
+            raise ValueError("`length` is that of a cylinder, and needs `axis`")
         return self
 
 

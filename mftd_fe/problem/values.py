@@ -1,18 +1,33 @@
 """The kinds of value that the tables of a problem file share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 
 class Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-def _two_components(value: object) -> object:
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise ValueError(f"{value} must be two numbers, [x, y], since the problem is plane")
+def _components(value: object) -> object:
+    if not isinstance(value, list | tuple) or len(value) not in (2, 3):
+        raise ValueError(f"{value} must be two numbers, [x, y], or for a solid three, [x, y, z]")
     return value
+
+
+def _number_or_vector(value: object, handler: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return handler(value)
+    except ValidationError:
+        raise ValueError(f"{value} must be a number, or for a solid three, [x, y, z]") from None
 
 
 def as_list(value: object) -> object:
@@ -21,6 +36,8 @@ def as_list(value: object) -> object:
 
 type Number = Annotated[float, Field(strict=True)]
 type Positive = Annotated[float, Field(gt=0, strict=True)]
-type Vector = Annotated[tuple[Number, Number], BeforeValidator(_two_components)]
+type Vector = Annotated[tuple[Number, ...], BeforeValidator(_components)]
+type Moment = Annotated[Number | tuple[Number, Number, Number], WrapValidator(_number_or_vector)]
+type Axes = Annotated[tuple[Literal["x", "y", "z"], ...], BeforeValidator(as_list)]
 
 ONE_OR_MORE = BeforeValidator(as_list)

@@ -23,6 +23,10 @@ def identity(problem: Problem, model: Model) -> dict[str, Any]:
     left_out = {"geometry": {"file"}, "search": {"generations", "patience"}}
     settings = problem.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
     settings.setdefault("search", {})
+    for support in settings["support"]:
+        # To name every direction is the same as to name none.
+        if support.get("fix") == list("xyz"[: model.mesh.dimension]):
+            del support["fix"]
     points = np.rint(model.mesh.points / model.tolerance)
     return settings | {
         "geometry file's digest": _digest(problem.geometry.file.read_bytes()),

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import gmsh
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.files.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.files.gmsh_drawing import Take
 from mftd_fe.geometry.files.step_text import IMPERIAL_NAMES, SI_PREFIXES, step_text
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.outline import Outline
@@ -37,7 +37,7 @@ IGES_UNITS = {"1": "in", "2": "mm", "4": "ft", "6": "m", "9": "um", "10": "cm"}
 """By the units flag, which is the 14th parameter of the global section."""
 
 
-def read_step(source: Source) -> Drawing:
+def read_step[D](source: Source, take: Take[D]) -> D:
     text = re.sub(r"\s", "", source.file.read_text("latin-1")).upper()
     if "ISO-10303-21;" not in text[:10_000] or "END-ISO-10303-21" not in text:
         raise InputError("it is cut short, or is not STEP: it must run from ISO-10303-21; to END-ISO-10303-21;")
@@ -46,10 +46,10 @@ def read_step(source: Source) -> Drawing:
     entities = dict(re.findall(r";(#\d+)=([^;]*LENGTH_UNIT[^;]*)", re.sub(r"/\*.*?\*/", "", text)))
     lengths = [entities[name] for context in contexts for name in context.split(",") if name in entities]
     units = [unit for entity in lengths[:1] for pattern, unit in STEP_UNITS.items() if pattern in entity]
-    return _read(source, "step", _known(units[0] if units else None, source) if lengths else None)
+    return _read(source, take, "step", _known(units[0] if units else None, source) if lengths else None)
 
 
-def read_iges(source: Source) -> Drawing:
+def read_iges[D](source: Source, take: Take[D]) -> D:
     lines = source.file.read_text("latin-1").rstrip("\x1a\0 \n").splitlines()
     if not lines or lines[-1][72:73] != "T":
         raise InputError("it is cut short, or is not IGES: its last line must have a T in column 73")
@@ -59,14 +59,15 @@ def read_iges(source: Source) -> Drawing:
         text = re.match(r" *(\d+)H", header)
         parameter, _, header = header[text.end() + int(text[1]) if text else 0 :].partition(",")
         parameters.append(parameter.strip())
-    return _read(source, "iges", _known(IGES_UNITS.get(parameters[13] or "1") if parameters[13:] else None, source))
+    unit = IGES_UNITS.get(parameters[13] or "1") if parameters[13:] else None
+    return _read(source, take, "iges", _known(unit, source))
 
 
-def read_brep(source: Source) -> Drawing:
+def read_brep[D](source: Source, take: Take[D]) -> D:
     # OpenCASCADE crashes on a file that stops early. A whole one ends by naming its top shape.
     if not re.search(r"\*\s+[-+ie]\d+ \d+[\s0]*$", source.file.read_text("latin-1")[-200:]):
         raise InputError("it is cut short, or is not a BREP file in text form")
-    return _read(source, "brep", None)
+    return _read(source, take, "brep", None)
 
 
 def _known(unit: str | None, source: Source) -> str:
@@ -75,7 +76,7 @@ def _known(unit: str | None, source: Source) -> str:
     return unit or "mm"
 
 
-def _read(source: Source, kind: str, declared: str | None) -> Drawing:
+def _read[D](source: Source, take: Take[D], kind: str, declared: str | None) -> D:
     with gmsh_model():
         _import(source.file, kind)
         if len(faces := gmsh.model.occ.getEntities(2)) > 1 and not gmsh.model.occ.getEntities(3):
@@ -83,7 +84,8 @@ def _read(source: Source, kind: str, declared: str | None) -> Drawing:
             gmsh.model.occ.fragment(faces, [])
         gmsh.model.occ.synchronize()
         scale = source.scale_for(declared) / MILLIMETRES[declared or "mm"]
-        return replace(gmsh_drawing(scale, source.inside), declared_unit=declared)
+        drawing: Any = take(scale, source.inside)
+        return replace(drawing, declared_unit=declared)
 
 
 def _import(path: Path, kind: str) -> list[tuple[int, int]]:

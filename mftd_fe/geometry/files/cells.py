@@ -8,7 +8,7 @@ from meshio import CellBlock
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.placement import NOT_PLANE, THIN, Placement, span
+from mftd_fe.geometry.placement import NOT_PLANE, THIN, NotPlane, Placement, span
 
 SIDES = {"triangle": 3, "quad": 4}
 
@@ -100,7 +100,7 @@ def sheet_of(points: Floats, blocks: Sequence[CellBlock]) -> Sheet:
         is_prism &= bool((below | above | (np.abs(normal @ placement.normal) < 0.3)).all())
         underside.append(CellBlock(block.type, block.data[below]))
     if not is_prism or not (underside := faces_among(underside)):
-        raise InputError(f"it is a {'solid' if solids else 'surface'} that spans {span(used)}. {NOT_PLANE}")
+        raise NotPlane(f"it is a {'solid' if solids else 'surface'} that spans {span(used)}. {NOT_PLANE}")
     return Sheet(underside, Placement.through(points[np.unique(corners(underside[0]))]), thickness)
 
 

@@ -80,7 +80,7 @@ def _turned(loop: Loop, sense: int) -> Loop:
     return loop if loop_area(loop) * sense > 0 else tuple(curve.piece(1, 0) for curve in reversed(loop))
 
 
-def one_body(found: Sequence[Outline], inside: tuple[float, float] | None) -> Outline:
+def one_body(found: Sequence[Outline], inside: Sequence[float] | None) -> Outline:
     """The only body, or the one that holds the point `inside`."""
     chosen = [body for body in found if inside is None or body.polygon.intersects(shapely.Point(inside))]
     if len(chosen) == 1:

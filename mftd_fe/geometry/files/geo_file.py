@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 import gmsh
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.files.gmsh_drawing import gmsh_drawing
+from mftd_fe.geometry.files.gmsh_drawing import Take
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.problem.schema import Source
 
@@ -30,7 +29,7 @@ UNSAFE = {
 }
 
 
-def read_geo(source: Source, trust: bool) -> Drawing:
+def read_geo[D](source: Source, trust: bool, take: Take[D]) -> D:
     script = re.sub(
         rf"({STRING})|//[^\n]*|/\*.*?\*/", _blank, source.file.read_text("utf-8-sig", "replace"), flags=re.S
     )
@@ -53,7 +52,7 @@ def read_geo(source: Source, trust: bool) -> Drawing:
             gmsh.logger.stop()
         if not gmsh.model.getEntities(2):
             raise InputError("it defines no surface. Close its curves with Curve Loop and Plane Surface")
-        return gmsh_drawing(source.scale_for(None), source.inside)
+        return take(source.scale_for(None), source.inside)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """The current Gmsh model, as a drawing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import gmsh
@@ -15,7 +15,10 @@ from mftd_fe.geometry.drawing import Drawing, Group, Selection, group_name
 from mftd_fe.geometry.files.chaining import GAP, bodies, chain, lie_along, one_body
 from mftd_fe.geometry.fitting import ACCURACY, PROBES, fit_curves
 from mftd_fe.geometry.outline import Outline
-from mftd_fe.geometry.placement import NOT_PLANE, THIN, Placement, span
+from mftd_fe.geometry.placement import NOT_PLANE, THIN, NotPlane, Placement, span
+
+type Take[D] = Callable[[float, Sequence[float] | None], D]
+"""Makes a drawing of the current model, from the scale to the problem's unit and a point in the body to use."""
 
 
 @dataclass
@@ -63,7 +66,7 @@ def edge_points(tag: int, t: Floats = PROBES) -> Floats:
     return gmsh.model.getValue(1, tag, start + t * (end - start)).reshape(-1, 3)
 
 
-def _face_probes(face: int) -> Floats:
+def face_probes(face: int) -> Floats:
     """Pairs of parameters spread over a face."""
     low, high = gmsh.model.getParametrizationBounds(2, face)
     u, v = np.linspace(low, high, 6)[1:-1].T
@@ -84,7 +87,7 @@ def _points_round(faces: Sequence[int]) -> Floats:
     return np.concatenate([edge_points(tag) for tag in rim(faces)])
 
 
-def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
+def gmsh_drawing(scale: float, inside: Sequence[float] | None) -> Drawing:
     """The model may hold plane faces, a thin solid, or only the curves of an outline."""
     faces, thickness = tags_of(2), None
     if tags_of(3) or (faces and not rim(faces)):
@@ -94,7 +97,7 @@ def gmsh_drawing(scale: float, inside: tuple[float, float] | None) -> Drawing:
         raise InputError("it holds no face and no curve")
     points = scale * np.concatenate([edge_points(tag) for tag in edges])
     # A dome has a plane rim, so the faces are probed too.
-    probes = [scale * gmsh.model.getValue(2, face, _face_probes(face)).reshape(-1, 3) for face in faces]
+    probes = [scale * gmsh.model.getValue(2, face, face_probes(face)).reshape(-1, 3) for face in faces]
     plane = GmshPlane(Placement.through(np.vstack([points, *probes])), scale, float(np.ptp(points, axis=0).max()))
     if len(faces) > 1:
         _check_overlap(faces, plane)
@@ -122,7 +125,7 @@ def _plate(skin: Sequence[int]) -> tuple[list[int], float]:
     """The faces on the underside of a thin prism with these faces, and its thickness."""
     normals, points = {}, {}
     for face in skin:
-        normals[face] = gmsh.model.getNormal(face, _face_probes(face)).reshape(-1, 3)
+        normals[face] = gmsh.model.getNormal(face, face_probes(face)).reshape(-1, 3)
         edges = gmsh.model.getBoundary([(2, face)], combined=False, oriented=False)
         points[face] = np.concatenate([edge_points(abs(tag)) for _, tag in edges])
     everywhere = np.concatenate(list(points.values()))
@@ -139,7 +142,7 @@ def _plate(skin: Sequence[int]) -> tuple[list[int], float]:
     sides = [face for face in skin if face not in underside and not lies_at(face, heights.max())]
     upright = all(np.abs(normals[face] @ placement.normal).max() < 1e-4 for face in sides)
     if not (underside and upright and thickness <= THIN * np.ptp(placement.to_plane(everywhere), axis=0).min()):
-        raise InputError(f"it is a solid of {len(skin)} faces that spans {span(everywhere)}. {NOT_PLANE}")
+        raise NotPlane(f"it is a solid of {len(skin)} faces that spans {span(everywhere)}. {NOT_PLANE}")
     return underside, thickness
 
 

@@ -6,11 +6,17 @@ from typing import Any
 
 import igl
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Indices
+from mftd_fe.geometry.solids.cylinder import Cylinder
 
 TRIANGLES = {3: [[0, 1, 2]], 4: [[0, 1, 2], [0, 2, 3]], 6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]]}
 """How a facet with so many nodes splits into flat triangles."""
+
+SMOOTH = np.radians(40)
+"""Triangles that turn by less than this lie on one smooth face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +85,28 @@ class Facets:
         return np.where(triangles < 0, np.inf, lengths), triangles
 
     @cached_property
+    def edges(self) -> Indices:
+        """The three of each triangle in turn."""
+        return self.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
+
+    @cached_property
+    def edge_keys(self) -> Indices:
+        """A number for each of `edges`, which is the same from both sides."""
+        return self.edges.min(axis=1) * len(self.points) + self.edges.max(axis=1)
+
+    @cached_property
+    def rim(self) -> Indices:
+        """Which of `edges` have only one triangle."""
+        _, first, counts = np.unique(self.edge_keys, return_index=True, return_counts=True)
+        return first[counts == 1]
+
+    @cached_property
     def folds(self) -> tuple[Indices, Indices, Floats]:
         """Each edge between two triangles: its ends, those two, and how far the surface turns there.
 
         The turn is an angle, which is negative in a hollow.
         """
-        edges = self.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
-        keys = edges.min(axis=1) * len(self.points) + edges.max(axis=1)
+        edges, keys = self.edges, self.edge_keys
         order = np.argsort(keys, kind="stable")
         repeats = np.flatnonzero(np.diff(keys[order]) == 0)
         ends, pairs = edges[order[repeats]], np.c_[order[repeats], order[repeats + 1]] // 3
@@ -93,3 +114,26 @@ class Facets:
         along = self.points[ends[:, 1]] - self.points[ends[:, 0]]
         sines = (np.cross(first, second) * along).sum(axis=1) / np.linalg.norm(along, axis=1)
         return ends, pairs, np.arctan2(sines, (first * second).sum(axis=1))
+
+    @cached_property
+    def sag(self) -> float:
+        """About how far the true, curved surface may lie from these chords."""
+        _, pairs, turns = self.folds
+        steps = np.linalg.norm(np.diff(self.centres[pairs], axis=1)[:, 0], axis=1)
+        return float((steps * np.abs(turns))[np.abs(turns) < SMOOTH].max(initial=0)) / 3
+
+    @cached_property
+    def pieces(self) -> list["Facets"]:
+        """The smooth faces that it is made of."""
+        _, pairs, turns = self.folds
+        labels = components(pairs[np.abs(turns) < SMOOTH], len(self.triangles))
+        return [Facets.of(self.points, self.triangles[labels == label]) for label in range(labels.max() + 1)]
+
+    @cached_property
+    def cylinder(self) -> Cylinder | None:
+        return Cylinder.through(self.points, self.centres, self.normals)
+
+
+def components(pairs: Indices, count: int) -> Indices:
+    """A label for each of so many things, which those that the pairs link have in common."""
+    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]

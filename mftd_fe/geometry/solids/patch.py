@@ -29,6 +29,15 @@ class SolidPatch:
         return float(self.quadrature()[2].sum())
 
     @cached_property
+    def bores(self) -> list["SolidPatch"]:
+        pieces = [] if self.facets is None else self.facets.pieces
+        return [SolidPatch(piece) for piece in pieces if piece.cylinder and piece.cylinder.is_bore]
+
+    @property
+    def is_bores(self) -> bool:
+        return self.facets is not None and len(self.bores) == len(self.facets.pieces)
+
+    @cached_property
     def bounds(self) -> Floats:
         corners = np.r_[self.lines.reshape(-1, 3), self.points] if self.facets is None else self.facets.points
         return np.array([corners.min(axis=0), corners.max(axis=0)])
@@ -46,11 +55,16 @@ class SolidPatch:
     def distance(self, points: Floats) -> Floats:
         if self.facets is not None:
             return self.facets.nearest(points)[0]
+        return self.nearest_lines(points)[0]
+
+    def nearest_lines(self, points: Floats) -> tuple[Floats, Indices]:
+        """For each point, its distance from the lines and points, and which of those is nearest."""
         if not len(points):
-            return np.empty(0)
+            return np.empty(0), np.empty(0, int)
         ends = np.r_[self.lines, np.repeat(self.points[:, None], 2, axis=1)].reshape(-1, 3)
         segments = np.arange(len(ends)).reshape(-1, 2)
-        return np.sqrt(igl.point_mesh_squared_distance(np.array(points, float), ends, segments)[0])
+        squares, nearest, _ = igl.point_mesh_squared_distance(np.array(points, float), ends, segments)
+        return np.sqrt(squares), nearest
 
     @cached_property
     def _sag(self) -> float:

@@ -1,0 +1,115 @@
+"""From a problem in three dimensions to its model."""
+
+from functools import partial
+
+import numpy as np
+
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.conditions import body_forces_of, conditions_of, selectors_of
+from mftd_fe.geometry.model import Material, Mirror
+from mftd_fe.geometry.notes import notes_on_conditions, notes_on_unit
+from mftd_fe.geometry.search_space import check_volume, checked_mirror, lengths_of
+from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
+from mftd_fe.geometry.solids.facets import components
+from mftd_fe.geometry.solids.lumps import primitive_of
+from mftd_fe.geometry.solids.model import SolidModel, SolidRegion
+from mftd_fe.geometry.solids.reading import read_solid_drawing
+from mftd_fe.geometry.solids.regions import pads, region_lump
+from mftd_fe.geometry.solids.selection import bounds_of, check_on_boundary, patches_of, select
+from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.geometry.solids.tetrahedra import inner_points
+from mftd_fe.geometry.solids.voids import voids_of
+from mftd_fe.problem.dimension import check_solid_keys
+from mftd_fe.problem.faults import Faults
+from mftd_fe.problem.goals import check_goal
+from mftd_fe.problem.schema import Problem, case_names
+
+
+def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
+    faults, geometry, material = Faults(problem.name), problem.geometry, problem.material
+    check_solid_keys(problem, faults)
+    check_goal(problem, faults)
+    drawing, voids = _drawing(problem, trust, faults)
+    space, size = drawing.solid, drawing.size
+    mesh = drawing.mesh or space.mesh.first_order()
+
+    solids = []
+    for index, entry in enumerate(problem.solid):
+        with faults.at(f"solid[{index}].on"):
+            parts = [select(selector, drawing, wants_volume=entry.depth is None) for selector in entry.on]
+            if not all((region_lump(part, entry.depth, drawing).depth(mesh.centres) > 0).any() for part in parts):
+                raise InputError(
+                    f"holds no cell's centre at size {size:.4g}. Enlarge it, or lower geometry.size. "
+                    f"{bounds_of(space)}{', less the void regions' * bool(voids)}"
+                )
+            lump = region_lump(SolidSelection.union(parts), entry.depth, drawing)
+            solids.append(SolidRegion(f"solid[{index}]", "solid", lump, entry.optional))
+    patches = {}
+    for name, on in selectors_of(problem).items():
+        with faults.at(f"{name}.on"):
+            parts = [select(selector, drawing, wants_volume=False) for selector in on]
+            for part in parts:
+                check_on_boundary(part, space)
+            patches[name] = partial(patches_of, SolidSelection.union(parts), space)
+    supports, loads = conditions_of(problem, patches, 1.0, space.extent, faults)
+    body_forces = body_forces_of(problem, 3, faults)
+    with faults.at("search.mirror"):
+        mirrors = tuple(_mirror(space, "xyz".index(letter)) for letter in dict.fromkeys(problem.search.mirror))
+    faults.raise_if_any()
+
+    min_thickness, ignore_within, pad_depth = lengths_of(problem.search, size)
+    notes = [notes_on_unit(geometry, drawing.declared_unit), *drawing.notes, *notes_on_conditions(supports, loads)]
+    if len(space.mesh.cells) < budget.FEWEST_TETRAHEDRA:
+        notes.append(f"{len(mesh.cells):,} cells are few for a search: lower geometry.size, or leave it out")
+    if not geometry.size and drawing.mesh is None and budget.usual_count() < budget.TETRAHEDRA:
+        notes.append(f"the size is coarser than usual, to fit in {budget.memory_limit():.1f} GB of memory")
+    model = SolidModel(
+        space=space,
+        mesh=mesh,
+        size=size,
+        full_area=drawing.volume,
+        thickness=1.0,
+        material=Material(material.young, material.poisson, None, material.density),
+        supports=tuple(supports),
+        loads=tuple(loads),
+        cases=case_names(problem.load),
+        body_forces=body_forces,
+        ignore_within=ignore_within,
+        min_thickness=min_thickness,
+        mirrors=mirrors,
+        unit=geometry.unit_for(drawing.declared_unit),
+        regions=(*solids, *pads(supports, loads, pad_depth, drawing), *voids),
+        notes=tuple(notes),
+    )
+    check_volume(
+        problem.search, *(mesh.volumes[cells].sum() / drawing.volume for cells in (model.solid_cells, ...)), faults
+    )
+    faults.raise_if_any()
+    return model
+
+
+def _drawing(problem: Problem, trust: bool, faults: Faults) -> tuple[SolidDrawing, list[SolidRegion]]:
+    """The space, with its voids cut away and its faces split for all that selects faces."""
+    thickened = [selector for entry in problem.solid if entry.depth for selector in entry.on]
+    selectors = [*(selector for on in selectors_of(problem).values() for selector in on), *thickened]
+    cuts = tuple(filter(None, map(primitive_of, dict.fromkeys(selectors))))
+    voids, removed = voids_of(problem, trust, faults)
+    drawing = None
+    with faults.at("geometry.file"):
+        drawing = read_solid_drawing(problem.geometry, Request(problem.geometry.size, None, cuts, removed), trust)
+    if drawing is None:
+        raise InputError(str(faults))
+    mesh = drawing.solid.mesh
+    if voids and (bodies := components(mesh.neighbours, len(mesh.cells))).any():
+        places = ", ".join(inner_points(mesh, bodies))
+        faults.add("void", f"the void regions cut the design space into {bodies.max() + 1} pieces, at {places}")
+    return drawing, voids
+
+
+def _mirror(space: Solid, axis: int) -> Mirror:
+    """Chords stray from a curved face, and not alike on its two sides."""
+    skin = space.skin
+    mirror = Mirror(axis, float(skin.bounds[:, axis].mean()))
+    miss = skin.nearest(mirror.reflect(np.r_[skin.points]))[0].max()
+    return checked_mirror(mirror, miss, 1e-3 * space.extent + 2 * skin.sag)

@@ -1,0 +1,70 @@
+"""The circular cylinder on which a face lies, if there is one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from mftd_fe.arrays import Floats
+
+ROUNDNESS = 0.04
+"""How far a face may stray from its cylinder, as a share of the radius. A polygon of 12 sides is round."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cylinder:
+    """`centre` is half way along the face, which goes `turn` radians round. A `hollow` one has its material outside."""
+
+    centre: Floats
+    axis: Floats
+    radius: float
+    length: float
+    turn: float
+    hollow: bool
+
+    @staticmethod
+    def through(points: Floats, places: Floats, normals: Floats) -> "Cylinder | None":
+        """From points of the face, and its rough normals at some places."""
+        axis, *across = np.linalg.eigh(normals.T @ normals).eigenvectors.T
+        if len(points) < 6 or np.ptp(normals, axis=0).max() < 0.02 or np.abs(normals @ axis).mean() > 0.15:
+            return None
+        middle, scale, plane = points.mean(axis=0), np.ptp(points, axis=0).max(), np.array(across)
+        scaled = (points - middle) / scale
+        flat = scaled @ plane.T
+        start = np.linalg.lstsq(np.c_[2 * flat, np.ones(len(flat))], (flat**2).sum(axis=1))[0][:2]
+
+        def radii(unknowns: Floats) -> Floats:
+            along = axis + unknowns[2:] @ plane
+            return np.linalg.norm(np.cross(scaled - unknowns[:2] @ plane, along), axis=1) / np.linalg.norm(along)
+
+        best = least_squares(lambda x: (r := radii(x)) - r.mean(), np.r_[start, 0, 0], method="lm", max_nfev=100).x
+        found = scale * radii(best)
+        axis = axis + best[2:] @ plane
+        axis *= np.sign(axis[np.abs(axis).round(5).argmax()]) / np.linalg.norm(axis)
+        centre = middle + scale * best[:2] @ plane
+        heights = (points - centre) @ axis
+        angles = np.sort(np.arctan2(*(np.cross(points - centre, axis) @ plane.T).T))
+        gap = np.diff(np.r_[angles, angles[0] + 2 * np.pi]).max()
+        turn = 2 * np.pi - gap * (gap > 0.8)
+        # A shallow face must keep closer, or any would pass for a piece of some large cylinder.
+        if np.ptp(found) > ROUNDNESS * found.mean() * (1 - np.cos(min(turn, np.pi) / 2)):
+            return None
+        hollow = (np.cross(places - centre, axis) * np.cross(normals, axis)).sum() < 0
+        centre = centre + axis * (heights.min() + heights.max()) / 2
+        return Cylinder(centre, axis, float(found.mean()), float(np.ptp(heights)), float(turn), bool(hollow))
+
+    @property
+    def is_bore(self) -> bool:
+        return self.hollow and self.turn > 0.99 * np.pi
+
+    @property
+    def ends(self) -> Floats:
+        return self.centre + np.outer([-0.5, 0.5], self.length * self.axis)
+
+    def outward(self, points: Floats) -> Floats:
+        """From the axis to each point."""
+        return points - self.centre - np.outer((points - self.centre) @ self.axis, self.axis)
+
+    def is_same_as(self, other: "Cylinder") -> bool:
+        miss = np.linalg.norm(self.outward(other.ends), axis=1).max() + abs(self.radius - other.radius)
+        return bool(miss < 0.01 * self.radius)

@@ -1,0 +1,139 @@
+"""The volumes of the current Gmsh model, as ten-node tetrahedra."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import gmsh
+import numpy as np
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.files.gmsh_drawing import rim, tags_of
+from mftd_fe.geometry.mesh import Mesh, quadratic
+from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.solids.drawing import Request
+from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.geometry.solids.tetrahedra import matching_rows, untangled
+
+OPTIONS = {
+    "Algorithm": 6,
+    "Algorithm3D": 1,
+    "ElementOrder": 1,
+    "SecondOrderLinear": 0,
+    "HighOrderOptimize": 0,
+    "RecombineAll": 0,
+    "Recombine3DAll": 0,
+    "SubdivisionAlgorithm": 0,
+    "MeshSizeFactor": 1,
+    "MeshSizeMin": 0,
+    "MeshSizeFromPoints": 0,
+    "MeshSizeFromCurvature": 0,
+    "MeshSizeExtendFromBoundary": 0,
+    "Optimize": 1,
+    "OptimizeThreshold": 0.4,
+    "OptimizeNetgen": 0,
+    "RandomSeed": 1,
+}
+"""Those that a script may have changed, too."""
+
+GROWTH = 0.6
+"""How fast the size rises with the distance from a finely meshed face."""
+
+LINE3, TRIANGLE6, TETRA10 = 8, 9, 11
+
+
+@dataclass(frozen=True, eq=False)
+class Meshed:
+    """`volumes` has the tag of each cell's volume. The labels of the solid's faces are tags too."""
+
+    solid: Solid
+    volumes: Indices
+    size: float
+
+
+def mesh_to_order(request: Request, volume: float, scale: float, finer: Mapping[int, tuple[float, float]]) -> Meshed:
+    """`finer` has the size that each curved face wants, and the least share of the general size that it may have."""
+    count = request.count or budget.usual_count()
+    size = request.size or budget.size_for(volume, count)
+    budget.check_memory(size, budget.TETRAHEDRA_IN_CUBE * volume / size**3)
+    for attempts_left in (2, 1, 0):
+        _generate(size / scale, {face: max(own, share * size / scale) for face, (own, share) in finer.items()})
+        made = len(gmsh.model.mesh.getElementsByType(4)[0])
+        if request.size or request.count or abs(made / count - 1) < 0.1 or not attempts_left:
+            break
+        size = float(f"{size * min(made / count, 3) ** 0.38:.3g}")
+    budget.check_memory(size, made)
+    gmsh.model.mesh.setOrder(2)
+    return Meshed(*_solid(scale), size)
+
+
+def _generate(size: float, finer: Mapping[int, float]) -> None:
+    gmsh.model.mesh.removeConstraints()
+    for name, value in {**OPTIONS, "MeshSizeMax": size}.items():
+        gmsh.option.setNumber(f"Mesh.{name}", value)
+    _grade(size, finer)
+    failure = "it made no tetrahedra"
+    # Where the surface triangles of a thin wall cross, other ones often do not.
+    for algorithm in (6, 1):
+        gmsh.option.setNumber("Mesh.Algorithm", algorithm)
+        gmsh.model.mesh.clear([each for each in gmsh.model.getEntities() if each[0]])
+        try:
+            gmsh.model.mesh.generate(3)
+        except Exception as error:  # Gmsh raises nothing narrower.
+            failure = str(error)
+        else:
+            if all(len(gmsh.model.mesh.getElementsByType(4, tag)[0]) for tag in tags_of(3)):
+                return
+    raise InputError(f"Gmsh cannot mesh it: {failure}. Try a smaller geometry.size, or repair the solid")
+
+
+def _grade(size: float, finer: Mapping[int, float]) -> None:
+    fields = gmsh.model.mesh.field
+    for old in fields.list():
+        fields.remove(old)
+
+    def add(kind: str, **settings: float | Sequence[int]) -> int:
+        tag = fields.add(kind)
+        for name, value in settings.items():
+            (fields.setNumbers if isinstance(value, Sequence) else fields.setNumber)(tag, name, value)
+        return tag
+
+    # Sizes are rounded down to a few steps, since each takes a search for every new node.
+    steps = {face: int(np.ceil(np.log(size / own) / np.log(1.15))) for face, own in finer.items() if own < size}
+    parts = []
+    for step in sorted(set(steps.values())):
+        faces, own = [face for face in steps if steps[face] == step], size / 1.15**step
+        curves = sorted({curve for face in faces for curve in gmsh.model.getAdjacencies(2, face)[1].tolist()})
+        distance = add("Distance", CurvesList=curves, Sampling=100)
+        ramp = {"SizeMin": own, "SizeMax": size, "DistMin": 0, "DistMax": (size - own) / GROWTH}
+        parts += [add("Threshold", InField=distance, **ramp), add("Constant", SurfacesList=faces, VIn=own, VOut=size)]
+    if parts:
+        fields.setAsBackgroundMesh(add("Min", FieldsList=parts))
+
+
+def node_places() -> Floats:
+    """By each node's tag."""
+    tags, places, _ = gmsh.model.mesh.getNodes()
+    points = np.zeros((int(tags.max()) + 1, 3))
+    points[tags] = places.reshape(-1, 3)
+    return points
+
+
+def elements_of(kind: int, tags: Sequence[int]) -> tuple[Indices, Indices]:
+    """The tags of the nodes of the entities' elements, and the entity of each."""
+    width = gmsh.model.mesh.getElementProperties(kind)[3]
+    blocks = [gmsh.model.mesh.getElementsByType(kind, tag)[1].reshape(-1, width).astype(int) for tag in tags]
+    return np.concatenate([np.empty((0, width), int), *blocks]), np.repeat(tags, list(map(len, blocks))).astype(int)
+
+
+def _solid(scale: float) -> tuple[Solid, Indices]:
+    points, (cells, volumes) = scale * node_places(), elements_of(TETRA10, tags_of(3))
+    used, corners = np.unique(cells[:, :4], return_inverse=True)
+    mesh = quadratic(points[used], corners.reshape(-1, 4))
+    mesh.points[mesh.cells[:, 4:]] = points[cells[:, [4, 5, 6, 7, 9, 8]]]
+    mesh = Mesh(untangled(mesh), mesh.cells, "tetra10")
+    triangles, faces = elements_of(TRIANGLE6, rim(tags_of(3), 3))
+    rows = matching_rows(used[mesh.boundary[:, :3]], triangles[:, :3])
+    if (rows < 0).any():
+        raise InputError("its volumes do not share the faces at which they meet. Join them, as with Coherence")
+    return Solid(mesh, faces[rows]), volumes

@@ -1,0 +1,133 @@
+"""What a selector picks out of a solid, whose faces are split where it ends."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.placement import coordinates, within
+from mftd_fe.geometry.selection import SLACK, SNAP, labelled
+from mftd_fe.geometry.solids.drawing import SolidDrawing, SolidSelection
+from mftd_fe.geometry.solids.facets import SMOOTH, Facets, components
+from mftd_fe.geometry.solids.lumps import Block, Primitive, Round, primitive_of
+from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.problem.selectors import Near, Selector
+
+
+def select(selector: Selector, drawing: SolidDrawing, wants_volume: bool) -> SolidSelection:
+    """Where a group of faces and a group of cells share a name or number, `wants_volume` decides between them."""
+    if isinstance(selector, Near):
+        return SolidSelection(_face_near(np.array(selector.near), drawing))
+    if isinstance(selector, str | int):
+        found = SolidSelection.union(labelled(selector, drawing.groups, wants_volume))
+    else:
+        shape = primitive_of(selector)
+        assert shape is not None
+        found = _within(shape, drawing.solid)
+    return replace(found, points=_snapped(found.points, drawing.solid))
+
+
+def _snapped(points: Floats, solid: Solid) -> Floats:
+    nodes = solid.mesh.points[solid.mesh.nearest_nodes(points)]
+    return np.where(np.linalg.norm(nodes - points, axis=1, keepdims=True) < 2 * SNAP * solid.extent, nodes, points)
+
+
+def flat_sides(shape: Primitive, extent: float) -> int:
+    """In how many directions it has no length."""
+    if isinstance(shape, Round):
+        return int(shape.length == 0)
+    return int((np.ptp(shape.bounds, axis=0) < SLACK * extent).sum())
+
+
+def _within(shape: Primitive, solid: Solid) -> SolidSelection:
+    slack, flat, rows = SLACK * solid.extent, flat_sides(shape, solid.extent), solid.mesh.boundary
+    if isinstance(shape, Block) and flat == 3:
+        return SolidSelection(points=shape.low[None])
+    margins = shape.margins(solid.mesh.points)
+    inside = margins.min(axis=0) >= -slack
+    chosen = inside[rows].all(axis=1) | (shape.margins(solid.skin.centres[3::4]).min(axis=0) >= -slack)
+    if isinstance(shape, Round):
+        # A washer's seat is not meant to take in the bore that it ends at.
+        chosen &= np.median(margins[1][rows], axis=1) > max(slack, 1e-3 * shape.inner)
+    areas = solid.skin.areas.reshape(-1, 4).sum(axis=1)
+    faces = np.flatnonzero(np.bincount(solid.faces, areas * (chosen - 0.5)) > 0)
+    if len(faces) or not flat:
+        return SolidSelection(faces, lumps=() if flat else (shape,))
+    edges = rows[:, [[0, 3, 1], [1, 4, 2], [2, 5, 0]]].reshape(-1, 3)
+    edges = edges[inside[edges].all(axis=1) & (edges[:, 0] < edges[:, 2])]
+    return SolidSelection(lines=solid.mesh.points[edges[:, [0, 1, 1, 2]]].reshape(-1, 2, 3))
+
+
+def facets_of(faces: Indices, solid: Solid) -> Facets:
+    return Facets.of(solid.mesh.points, solid.mesh.boundary[np.isin(solid.faces, faces)])
+
+
+def whole_faces(drawing: SolidDrawing) -> Indices:
+    """For each facet, the face of the file that it lies on, with the pieces of a cylinder counted as one."""
+    solid, origins = drawing.solid, drawing.origins[drawing.solid.faces]
+    _, pairs, turns = solid.skin.folds
+    seams = np.unique(np.sort(origins[pairs[np.abs(turns) < SMOOTH] // 4], axis=1), axis=0)
+    seams = seams[seams[:, 0] != seams[:, 1]]
+    fits = {own: Facets.of(solid.mesh.points, solid.mesh.boundary[origins == own]).cylinder for own in np.unique(seams)}
+    same = [bool((a := fits[first]) and (b := fits[second]) and a.is_same_as(b)) for first, second in seams]
+    return components(seams[np.array(same, bool)], origins.max() + 1)[origins]
+
+
+def point_on(facets: Facets) -> Floats:
+    """One that is clear of the rim, and central among those."""
+    middle = facets.areas @ facets.centres / facets.areas.sum()
+    places = np.r_[facets.nearest(middle[None])[2], facets.centres]
+    rim = facets.points[facets.edges[facets.rim]]
+    clear = SolidPatch(lines=rim).distance(places) if len(rim) else np.ones(len(places))
+    return places[np.where(clear >= 0.5 * clear.max(), np.linalg.norm(places - middle, axis=1), np.inf).argmin()]
+
+
+def _face_near(point: Floats, drawing: SolidDrawing) -> Indices:
+    solid, wholes = drawing.solid, whole_faces(drawing)
+    (distance,), (triangle,), _ = solid.skin.nearest(point[None])
+    own = wholes == wholes[triangle // 4]
+    if not own.all():
+        (second,), (other,), _ = Facets.of(solid.mesh.points, solid.mesh.boundary[~own]).nearest(point[None])
+        if second < distance + SLACK * solid.extent:
+            rivals = (facets_of(solid.faces[rows], solid) for rows in (own, wholes == wholes[~own][other // 4]))
+            middles = " or ".join(coordinates(point_on(facets), 100 * solid.extent) for facets in rivals)
+            raise InputError(f"two faces are equally near to {point.tolist()}. Use a point on one, such as {middles}")
+    return np.unique(solid.faces[own])
+
+
+def bounds_of(solid: Solid) -> str:
+    return f"The design space lies {within(solid.skin.bounds, solid.extent)}"
+
+
+def check_on_boundary(selection: SolidSelection, solid: Solid) -> None:
+    """Refuse a selection that a support or load cannot act on."""
+    advice = "Supports and loads act on faces of the boundary, on lines or on points"
+    if selection.is_inner:
+        raise InputError(f"selects surfaces that are not on the boundary. {advice}")
+    if selection.is_area and any((lump.depth(solid.mesh.centres) > 0).any() for lump in selection.lumps):
+        raise InputError(f"selects a volume, and no face. {advice}")
+    if not selection.has_patch:
+        raise InputError(f"selects nothing. {bounds_of(solid)}")
+    places = np.r_[selection.points, selection.lines.reshape(-1, 3)]
+    gaps = np.linalg.norm(solid.mesh.points[solid.mesh.nearest_nodes(places)] - places, axis=1)
+    if (astray := gaps > SLACK * solid.extent).any():
+        place = places[astray][:1]
+        fault = "is outside the material" if solid.skin.depth(place)[0] < 0 else "could not be made a node of the mesh"
+        raise InputError(f"the point {coordinates(place[0], solid.extent)} {fault}. {bounds_of(solid)}")
+
+
+def patches_of(selection: SolidSelection, solid: Solid) -> list[SolidPatch]:
+    """A patch of the faces, one of the lines apart from those, and one of the points apart from both."""
+    patches = [SolidPatch(facets_of(selection.faces, solid))] if len(selection.faces) else []
+
+    def apart(points: Floats) -> Indices:
+        gaps = [np.full(len(points), np.inf), *(patch.distance(points) for patch in patches)]
+        return np.flatnonzero(np.min(gaps, axis=0) > SLACK * solid.extent)
+
+    if len(lines := selection.lines[apart(selection.lines.mean(axis=1))]):
+        patches.append(SolidPatch(lines=lines))
+    if len(points := selection.points[apart(selection.points)]):
+        patches.append(SolidPatch(points=points))
+    return patches

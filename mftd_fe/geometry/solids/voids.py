@@ -1,0 +1,87 @@
+"""The void regions of a solid, as the shapes and groups to cut away."""
+
+import numpy as np
+
+from mftd_fe.errors import InputError
+from mftd_fe.geometry.selection import SLACK
+from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.lumps import Block, Primitive, Round, Union, primitive_of
+from mftd_fe.geometry.solids.model import Lump, SolidRegion
+from mftd_fe.geometry.solids.reading import SURVEY, read_solid_drawing
+from mftd_fe.geometry.solids.regions import region_lump
+from mftd_fe.geometry.solids.selection import bounds_of, facets_of, select
+from mftd_fe.problem.faults import Faults
+from mftd_fe.problem.schema import Problem
+
+
+def voids_of(
+    problem: Problem, trust: bool, faults: Faults
+) -> tuple[list[SolidRegion], tuple[Primitive | str | int, ...]]:
+    """They are found on a coarse mesh of the whole body."""
+    if not problem.void:
+        return [], ()
+    cuts = tuple(filter(None, (primitive_of(on) for entry in problem.void if entry.depth for on in entry.on)))
+    try:
+        whole = read_solid_drawing(problem.geometry, Request(count=SURVEY, cuts=cuts), trust)
+    except InputError as error:
+        faults.add("geometry.file", str(error))
+        raise InputError(str(faults)) from error
+    regions, removed = [], list[Primitive | str | int]()
+    for index, entry in enumerate(problem.void):
+        with faults.at(f"void[{index}].on"):
+            lumps = list[Lump]()
+            for selector in entry.on:
+                selection = select(selector, whole, wants_volume=entry.depth is None)
+                region_lump(selection, entry.depth, whole)
+                if entry.depth:
+                    shapes = _thickened(selection, entry.depth, whole)
+                elif isinstance(selector, str | int):
+                    shapes = []
+                    lumps += selection.lumps
+                    removed.append(selector)
+                else:
+                    shapes = [lump for lump in selection.lumps if isinstance(lump, Primitive)]
+                for shape in shapes:
+                    _check_meets(shape, whole)
+                lumps += shapes
+                removed += shapes
+            regions.append(SolidRegion(f"void[{index}]", "void", Union(tuple(lumps)) if lumps[1:] else lumps[0]))
+    return regions, tuple(removed)
+
+
+def _check_meets(shape: Primitive, whole: SolidDrawing) -> None:
+    skin, slack = whole.solid.skin, SLACK * whole.solid.extent
+    samples = np.r_[shape.samples(skin.bounds), whole.solid.mesh.points]
+    samples = samples[shape.depth(samples) > slack]
+    if not len(samples) or skin.depth(samples).max() < -slack:
+        raise InputError(f"selects nothing. {bounds_of(whole.solid)}")
+
+
+def _thickened(selection: SolidSelection, depth: float, whole: SolidDrawing) -> list[Primitive]:
+    """The layer behind the faces, as the exact shapes that CAD can cut away."""
+    faces = facets_of(selection.faces, whole.solid).pieces if len(selection.faces) else []
+    shapes = [_behind(face, depth, SLACK * whole.solid.extent) for face in faces]
+    if len(selection.lines) or None in shapes:
+        raise InputError(
+            "a void's `depth` can thicken only points, whole cylinders, discs, and rectangles that lie along the axes. "
+            "Give a `box`, or a `centre` and `radius`, without `depth`"
+        )
+    return [*filter(None, shapes), *(Round(point, depth) for point in selection.points)]
+
+
+def _behind(face: Facets, depth: float, slack: float) -> Primitive | None:
+    if (cylinder := face.cylinder) and cylinder.turn == 2 * np.pi:
+        inner, outer = (0, cylinder.radius + depth) if cylinder.hollow else (cylinder.radius - depth, cylinder.radius)
+        return Round(cylinder.centre, outer, max(inner, 0), cylinder.axis, cylinder.length)
+    normal, area = face.normals[0], face.areas.sum()
+    if np.ptp(face.points @ normal) > slack:
+        return None
+    sides = np.sort(np.ptp(face.bounds, axis=0))
+    if sides[0] < slack and area > 0.9999 * sides[1] * sides[2]:
+        corners = np.r_[face.bounds, face.bounds - depth * normal]
+        return Block(corners.min(axis=0), corners.max(axis=0))
+    rim = face.points[face.edges[face.rim, 0]]
+    centre = rim.mean(axis=0)
+    radii = np.linalg.norm(rim - centre, axis=1)
+    return Round(centre - depth / 2 * normal, radii.mean(), 0, normal, depth) if np.ptp(radii) < 10 * slack else None
