@@ -1,6 +1,6 @@
 """A picture of the front, above a choice of its designs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import shapely
@@ -25,18 +25,20 @@ def spread_evenly(designs: Sequence[Design], name: str, count: int) -> Indices:
 def draw_front(
     designs: Sequence[Design],
     objectives: Sequence[str],
-    silhouettes: Sequence[shapely.Geometry],
-    space: shapely.Geometry,
+    draw: Callable[[Axes, int], None],
+    tallness: float,
     first_front: Sequence[Mapping[str, float]] = (),
 ) -> Figure:
-    """Plot the second objective against the first, with the seeds' front for comparison."""
+    """Plot the second objective against the first, with the seeds' front for comparison.
+
+    `draw` is given the number of a design, whose picture is `tallness` times as high as it is wide.
+    """
     across, up = objectives[0], objectives[min(1, len(objectives) - 1)]
     x, y = values(designs, across), values(designs, up)
     shown = spread_evenly(designs, across, SHOWN)
-    left, bottom, right, top = space.bounds
-    columns = 2 if right - left > 2.5 * (top - bottom) else 4
+    columns = 2 if tallness < 0.4 else 4
     rows = -(-len(shown) // columns)
-    row_height = min(11 / columns * (top - bottom) / (right - left), 3.5) + 0.4
+    row_height = min(11 / columns * tallness, 3.5) + 0.4
 
     figure = Figure(figsize=(11, 4 + rows * row_height), dpi=120, layout="constrained")
     grid = figure.add_gridspec(1 + rows, columns, height_ratios=[4, *[row_height] * rows])
@@ -53,7 +55,7 @@ def draw_front(
     plot.legend()
     for place, index in enumerate(shown):
         axes = figure.add_subplot(grid[1 + place // columns, place % columns])
-        draw_design(axes, silhouettes[index], space)
+        draw(axes, index)
         axes.set_title(f"{designs[index].id}: {y[index]:.4g} at {x[index]:.3g}", fontsize=10)
     return figure
 

@@ -11,20 +11,26 @@ from matplotlib.patches import PathPatch
 from shapely.plotting import patch_from_polygon
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.model import Load, Patch, PlaneModel
+from mftd_fe.geometry.model import Load, Model, Patch, PlaneModel
+from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.statics import load_forces
+from mftd_fe.report.legend import SOLID_COLOUR, load_labels, support_labels
 
 MOST_CELLS_DRAWN = 60_000
 """The edges of more cells would only make a grey area."""
 
-SUPPORT_COLOURS = ("#1f5fa8", "#17879c", "#5a4fb0", "#2e8b57")
-LOAD_COLOURS = ("#c8321e", "#e08a00", "#b5338a", "#7a4a21")
 
+def save_picture(model: Model, path: Path) -> None:
+    if isinstance(model, SolidModel):
+        # Only a solid needs numba.
+        from mftd_fe.report.solids.problem_picture import draw_solid_problem
 
-def save_picture(model: PlaneModel, path: Path) -> None:
-    width, height = np.ptp(np.reshape(model.space.polygon.bounds, (2, 2)), axis=0)
-    figure = Figure(figsize=(10, float(np.clip(8 * height / width, 3, 8)) + 1), layout="constrained")
-    draw_problem(figure.subplots(), model)
+        figure = draw_solid_problem(model)
+    else:
+        assert isinstance(model, PlaneModel)
+        width, height = np.ptp(np.reshape(model.space.polygon.bounds, (2, 2)), axis=0)
+        figure = Figure(figsize=(10, float(np.clip(8 * height / width, 3, 8)) + 1), layout="constrained")
+        draw_problem(figure.subplots(), model)
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
     if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
         raise InputError(f"--picture {path}: the name must end in .png, .svg or .pdf")
@@ -36,19 +42,17 @@ def draw_problem(axes: Axes, model: PlaneModel) -> None:
     """Draw with a label on each thing, for the caller's legend."""
     mesh, space = model.mesh, model.space.polygon
     _fill(axes, space, None, facecolor="#f1f1ee", edgecolor="black")
-    _fill(axes, model.solid.intersection(space), "stays solid", facecolor="#8d9199", edgecolor="none")
+    _fill(axes, model.solid.intersection(space), "stays solid", facecolor=SOLID_COLOUR, edgecolor="none")
     voids = shapely.union_all([region.area for region in model.regions if region.kind == "void"])
     _fill(axes, voids.intersection(space.envelope), "void", facecolor="none", edgecolor="#999999", hatch="//")
     if len(mesh.cells) <= MOST_CELLS_DRAWN:
         axes.add_collection(LineCollection(list(mesh.points[mesh.facets]), colors="#bbbbbb", linewidths=0.2))
 
-    for index, support in enumerate(model.supports):
-        holds = "".join("xy"[axis] for axis in support.axes) if support.kind == "fixed" else support.kind
-        _mark(axes, support.patch, f"{support.name}: {holds}", SUPPORT_COLOURS[index % 4], "^")
-    for index, load in enumerate(model.loads):
-        cases = f": {', '.join(model.cases[case] for case in load.cases)}" if len(model.cases) > 1 else ""
-        _mark(axes, load.patch, load.name + cases, LOAD_COLOURS[index % 4], "o")
-        _arrows(axes, load, model, LOAD_COLOURS[index % 4])
+    for support, (label, colour) in zip(model.supports, support_labels(model), strict=True):
+        _mark(axes, support.patch, label, colour, "^")
+    for load, (label, colour) in zip(model.loads, load_labels(model), strict=True):
+        _mark(axes, load.patch, label, colour, "o")
+        _arrows(axes, load, model, colour)
     for mirror in model.mirrors:
         (axes.axhline if mirror.axis else axes.axvline)(mirror.position, color="black", ls="-.", lw=0.7, label="mirror")
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from mftd_fe.geometry.model import Patch, PlaneModel
+from mftd_fe.geometry.model import Model, Patch, PlaneModel
 from mftd_fe.geometry.statics import resultant
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.problem.schema import Problem
@@ -22,16 +22,25 @@ def rings(area: shapely.Geometry, extent: float) -> Lines:
     return _lines(shapely.get_rings(polygons), extent)
 
 
+def facts(problem: Problem, model: Model) -> dict[str, Any]:
+    """What the page says of any problem."""
+    rows = [re.split(r" {2,}", line, maxsplit=1) for line in summary_lines(summarise(problem, model))]
+    return {
+        "unit": model.unit,
+        "cases": model.cases,
+        "full_mass": model.material.density and model.material.density * model.thickness * model.full_area,
+        "rows": [row for row in rows if row[0] != "Estimate"],
+    }
+
+
 def scene(problem: Problem, model: PlaneModel, zones: Sequence[Zone]) -> dict[str, Any]:
     space, extent = model.space.polygon, model.space.extent
-    rows = [re.split(r" {2,}", line, maxsplit=1) for line in summary_lines(summarise(problem, model))]
 
     def place(patch: Patch) -> dict[str, Any]:
         centre = shapely.get_coordinates(patch.geometry.centroid)[0].tolist()
         return {"lines": _lines(shapely.get_parts(patch.geometry), extent), "centre": centre}
 
-    return {
-        "unit": model.unit,
+    return facts(problem, model) | {
         "bounds": space.bounds,
         "space": rings(space, extent),
         "solid": rings(model.solid & space, extent),
@@ -48,12 +57,14 @@ def scene(problem: Problem, model: PlaneModel, zones: Sequence[Zone]) -> dict[st
         "zones": [
             {"text": zone.describe(), "rings": rings(zone.core.buffer(zone.radius) & space, extent)} for zone in zones
         ],
-        "cases": model.cases,
-        "full_mass": model.material.density and model.material.density * model.thickness * model.full_area,
-        "rows": [row for row in rows if row[0] != "Estimate"],
     }
 
 
+def digits(extent: float) -> int:
+    """The decimals of a coordinate that can be seen."""
+    return 4 - int(np.floor(np.log10(extent)))
+
+
 def _lines(lines: Sequence[shapely.Geometry], extent: float) -> Lines:
-    digits = 4 - int(np.floor(np.log10(extent)))
-    return [shapely.get_coordinates(line).round(digits).tolist() for line in shapely.simplify(lines, extent / 10_000)]
+    simple = shapely.simplify(lines, extent / 10_000)
+    return [shapely.get_coordinates(line).round(digits(extent)).tolist() for line in simple]

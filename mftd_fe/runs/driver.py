@@ -4,6 +4,7 @@ import math
 import shutil
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.design import Design
@@ -11,6 +12,8 @@ from mftd_fe.evolution.goal import Goal
 from mftd_fe.evolution.ledger import FINISHING, Ledger
 from mftd_fe.evolution.loop import Population, first_generation, is_over, next_generation
 from mftd_fe.evolution.selection import front
+from mftd_fe.geometry.model import PlaneModel
+from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.runs.execution import Execution
 from mftd_fe.runs.folder import Checkpoint, RunFolder
 from mftd_fe.runs.progress import Progress
@@ -103,8 +106,6 @@ class Driver:
         results = Results(
             designs=designs,
             objectives=[objective.name for objective in recipe.goal.objectives],
-            silhouettes=[recipe.silhouette(design).wkb_hex for design in designs],
-            space=recipe.model.space.polygon.wkb_hex,
             thickness=recipe.model.thickness,
             unit=recipe.model.unit,
             placement=recipe.model.placement,
@@ -113,12 +114,21 @@ class Driver:
             seconds=time.monotonic() - zero,
             elites=elites,
             maximised=list(recipe.search.maximise),
+            **_shapes(recipe, designs),
         )
         publish(results, folder.drafts, folder.path)
         folder.forget("finishing")
         shutil.rmtree(folder.drafts)
         self.progress.end_step(recipe.best_figures(designs))
         return results
+
+
+def _shapes(recipe: ModelRecipe, designs: list[Design]) -> dict[str, Any]:
+    if isinstance(model := recipe.model, SolidModel):
+        return {"skin": model.space.skin}
+    assert isinstance(model, PlaneModel)
+    silhouettes = [recipe.silhouette(design).wkb_hex for design in designs]
+    return {"silhouettes": silhouettes, "space": model.space.polygon.wkb_hex}
 
 
 def _missed_limits(designs: list[Design], goal: Goal) -> str:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import shapely
@@ -16,9 +17,11 @@ from mftd_fe.geometry.curves import Line
 from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.reading import read_outline
+from mftd_fe.geometry.solids.surface_file import write_surface
 from mftd_fe.problem.evaluator import PART_SUFFIXES
 from mftd_fe.problem.faults import suggestion
 from mftd_fe.problem.quantities import AMOUNTS
+from mftd_fe.report.solids.part_files import part_surface
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.inputs import PROBLEM
@@ -100,9 +103,11 @@ def end_of_range(designs: Sequence[Design], design: Design) -> str | None:
 
 
 def write_part(folder: Path, results: Results, design: Design, output: Path, trust: bool = False) -> None:
-    """Copy the design's file of that format if it has one, or else convert its outline."""
+    """Copy the design's file of that format if it has one, or else convert it."""
     suffix, part = output.suffix.lower(), folder / "parts" / design.part
-    if suffix not in PART_SUFFIXES:
+    if results.skin is not None:
+        _check_solid_format(part, output)
+    elif suffix not in PART_SUFFIXES:
         raise InputError(f"{output}: a part can be written as {', '.join(PART_SUFFIXES)}")
     if output.resolve().parent in (part.parent.resolve(), (folder / PROBLEM).parent.resolve()):
         raise InputError(f"{output} would lie among the run's own files. Write it to another folder")
@@ -112,18 +117,41 @@ def write_part(folder: Path, results: Results, design: Design, output: Path, tru
     with replacing(output) as draft:
         if suffix == ".vtu" or part.with_suffix(suffix).exists():
             shutil.copyfile(part.with_suffix(suffix), draft)
-            return
-        if part.suffix == ".vtu":
-            outline = _largest_piece(shapely.from_wkb(results.silhouettes[results.designs.index(design)]))
+        elif suffix == ".inp":
+            _write_deck(folder, results, design, draft, trust)
         else:
-            outline = read_outline(part, results.unit, placement=results.placement)
-        if suffix == ".inp":
-            # Only a deck needs the solver.
-            from mftd_fe.high_fidelity.part_deck import write_part_deck
+            _convert(part, results, design, draft)
 
-            write_part_deck(read_model(folder / PROBLEM, trust=trust)[1], outline, draft)
-            return
-        write_outline(outline, draft, thickness=results.thickness, unit=results.unit, placement=results.placement)
+
+def _check_solid_format(part: Path, output: Path) -> None:
+    suffix, is_voxels = output.suffix.lower(), part.suffix == ".vtu"
+    offer = f"It can be written as {'.stl or .vtu' if is_voxels else '.stl, .vtu or .inp'}"
+    if suffix == ".inp" and is_voxels:
+        raise InputError(f"{output}: a solid voxel design has no smooth surface to mesh for a deck. {offer}")
+    if suffix not in (".stl", ".vtu", ".inp"):
+        raise InputError(f"{output}: a solid part is a surface of triangles, with no CAD faces or outline. {offer}")
+
+
+def _convert(part: Path, results: Results, design: Design, output: Path) -> None:
+    if results.skin is not None:
+        write_surface(part_surface(part), output)
+        return
+    if part.suffix == ".vtu":
+        outline = _largest_piece(shapely.from_wkb(results.silhouettes[results.designs.index(design)]))
+    else:
+        outline = read_outline(part, results.unit, placement=results.placement)
+    write_outline(outline, output, thickness=results.thickness, unit=results.unit, placement=results.placement)
+
+
+def _write_deck(folder: Path, results: Results, design: Design, output: Path, trust: bool) -> None:
+    # Only a deck needs the solver.
+    from mftd_fe.high_fidelity.part_deck import write_part_deck
+
+    with TemporaryDirectory() as scratch:
+        if (part := folder / "parts" / design.part).suffix == ".vtu":
+            voxels, part = part, Path(scratch) / "part.step"
+            _convert(voxels, results, design, part)
+        write_part_deck(read_model(folder / PROBLEM, trust=trust)[1], part, output)
 
 
 def _largest_piece(silhouette: shapely.Geometry) -> Outline:

@@ -8,6 +8,8 @@ import shapely
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.evolution.goal import values
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.report.solids.part_files import part_surface
 from mftd_fe.runs import export
 
 
@@ -47,7 +49,16 @@ class Front:
 
     @property
     def polygons(self) -> list[shapely.Geometry]:
+        if self._results.skin is not None:
+            raise InputError("the parts of this front are solids, which have `surfaces` and no `polygons`")
         return list(shapely.from_wkb(self._results.silhouettes)[self._order])
+
+    @property
+    def surfaces(self) -> list[Facets]:
+        """Each solid part's `points` and `triangles`, as its STL file has them."""
+        if self._results.skin is None:
+            raise InputError("the parts of this front are plane, so they have `polygons` and no `surfaces`")
+        return list(map(part_surface, self.parts))
 
     @property
     def seeds(self) -> dict[str, Floats]:

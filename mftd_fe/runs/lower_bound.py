@@ -8,6 +8,7 @@ import shapely
 from numpy.random import Generator
 
 from mftd_fe.evolution.tasks import Outcome
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.high_fidelity.singularities import part_zones
 from mftd_fe.physics.limit_analysis import CELLS, stress_bound
 from mftd_fe.runs.atomic import replacing
@@ -20,6 +21,7 @@ UNKNOWN_RANGE = (0.1, 0.5)
 
 def find_bound(context: Context, rng: Generator, file: Path) -> Outcome:
     model, search = context.model, context.search
+    assert isinstance(model, PlaneModel)
     left_out = shapely.union_all([zone.core.buffer(zone.radius) for zone in part_zones(model)])
     lightest, heaviest = UNKNOWN_RANGE if search.stress_limit else search.volume
     # The bound meets the stress of the lightest part well below that part's volume.

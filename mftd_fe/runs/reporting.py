@@ -5,28 +5,21 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
 from typing import Any
-
-import shapely
 
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.selection import front
 from mftd_fe.evolution.tasks import Job, Task
-from mftd_fe.high_fidelity.singularities import Zone, part_zones
 from mftd_fe.problem.schema import Problem
 from mftd_fe.report.page import page
-from mftd_fe.report.scene import rings, scene
-from mftd_fe.report.stress_image import stress_image
 from mftd_fe.runs.atomic import replacing
+from mftd_fe.runs.drawings import drawings_for
 from mftd_fe.runs.export import buckles, end_of_range, lightest_holding, stress_with_error
 from mftd_fe.runs.folder import Checkpoint, RunFolder
 from mftd_fe.runs.recipe import ModelRecipe
 from mftd_fe.runs.results import Results, published
 
 REPORT = "report.html"
-PIXELS, VOXEL_PIXELS = 300_000, 100_000
-"""In each picture of stress. Voxels have less to show, and their front may have hundreds of designs."""
 
 SHARE_OF_TIME = 0.02
 """Keeping the page up to date takes at most this share of a search's time."""
@@ -36,12 +29,13 @@ class Report:
     def __init__(self, problem: Problem, recipe: ModelRecipe, folder: RunFolder) -> None:
         self.problem, self.recipe, self.folder = problem, recipe, folder
         self.path, self._bound_file = folder.path / REPORT, folder.path / "checkpoint" / "bound.json"
-        self._voxels, self._due = problem.search.recipe == "paper", 0.0
+        self._drawings, self._due = drawings_for(problem, recipe, folder.path / "parts"), 0.0
+        self._voxels, self._dimension = self._drawings.voxels, recipe.model.mesh.dimension
         self._bound_file.parent.mkdir(exist_ok=True)
 
     def errands(self) -> list[Job]:
         """The work for the page that needs a worker, unless it is done."""
-        if self._voxels or self._bound_file.exists():
+        if self._voxels or self._dimension == 3 or self._bound_file.exists():
             return []
         task = Task("bound", "mftd_fe.runs.lower_bound:find_bound", {"file": self._bound_file.absolute()})
         return [Job(task, self.recipe.seed, 0, -1)]
@@ -58,7 +52,7 @@ class Report:
             fcntl.flock(lock, fcntl.LOCK_EX)
             manifest = self.folder.manifest()
             with replacing(self.path) as draft:
-                draft.write_text(page(manifest["name"], self._data(manifest)), encoding="utf-8")
+                draft.write_text(page(manifest["name"], self._data(manifest), self._dimension), encoding="utf-8")
 
     def _data(self, manifest: dict[str, Any]) -> dict[str, Any]:
         checkpoint, results, goal = self.folder.checkpoint(), published(self.folder.path), self.recipe.goal
@@ -67,9 +61,9 @@ class Report:
         # A finished run that is extended keeps its parts, which `mftd export` still gives, until it has new ones.
         searching = not results or bool(checkpoint and checkpoint.seconds[-1] > results.seconds)
         if results:
-            parts = list(map(self._part, results.designs, shapely.from_wkb(results.silhouettes)))
+            parts = list(map(self._part, results.designs, self._drawings.finished(results)))
         else:
-            parts = [self._part(design, self.recipe.silhouette(design)) for design in best]
+            parts = [self._part(design, self._drawings.searched(design)) for design in best]
         return {
             "status": self._status(checkpoint, None if searching else results),
             "caution": self._caution(checkpoint, results, searching),
@@ -79,7 +73,7 @@ class Report:
             "seeds": results.first_front if results else population.first_front if population else [],
             "searching": [design.quantities for design in best if results and searching],
             "bound": self._bound(),
-            "scene": self._scene,
+            "scene": self._drawings.scene,
             "history": [asdict(record) for record in population.history] if population else [],
             "seconds": checkpoint.seconds if checkpoint else [],
             "finishing": {name: asdict(tally) for name, tally in results.stages.items()} if results else {},
@@ -87,30 +81,21 @@ class Report:
             "versions": manifest["versions"],
         }
 
-    @cached_property
-    def _scene(self) -> dict[str, Any]:
-        model = self.recipe.model
-        if not self._voxels:
-            return scene(self.problem, model, part_zones(model))
-        points = [shapely.Point(point) for patch in model.patches for point in patch.points]
-        return scene(self.problem, model, [Zone("a held or loaded point", at, model.ignore_within) for at in points])
-
-    def _part(self, design: Design, silhouette: shapely.Geometry) -> dict[str, Any]:
-        model, parts = self.recipe.model, self.folder.path / "parts"
-        others = sorted(file.name for file in parts.glob(f"{design.id}.*") if file.name != design.part)
-        files, fields = [design.part, *others] if design.part else [], f"{design.id}.vtu"
-        peak, pixels = design.quantities["peak_stress"], VOXEL_PIXELS if self._voxels else PIXELS
+    def _part(self, design: Design, drawing: dict[str, Any]) -> dict[str, Any]:
+        files = (self.folder.path / "parts").glob(f"{design.id}.*")
+        others = sorted(file.name for file in files if file.name != design.part and file.suffix != ".npz")
         shown = ("id", "quantities", "operator", "case", "fidelity", "stress_error", "evidence")
         return {name: getattr(design, name) for name in shown} | {
             "holds": stress_with_error(design) if design.fidelity == "verified" else None,
-            "outline": rings(silhouette, model.space.extent),
-            "files": files,
-            "image": stress_image(parts / fields, model.placement, peak, pixels) if fields in files else None,
+            "files": [design.part, *others] if design.part else [],
+            **drawing,
         }
 
     def _bound(self) -> dict[str, Any]:
         if self._voxels:
             return {"note": "There is no lower bound: limit analysis bounds the stress of parts, not that of voxels."}
+        if self._dimension == 3:
+            return {"note": "There is no lower bound: limit analysis is done for plane problems only."}
         if not self._bound_file.exists():
             return {"note": "No lower bound has been computed for this run."}
         bound = json.loads(self._bound_file.read_bytes())

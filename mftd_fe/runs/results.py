@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import shapely
+from matplotlib.figure import Figure
 
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.ledger import Tally
 from mftd_fe.geometry.placement import Placement
-from mftd_fe.report.front_picture import draw_front
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.report.front_picture import draw_design, draw_front
 from mftd_fe.runs import archive
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.tables import write_front
@@ -21,14 +23,13 @@ RESULTS = "results.npz"
 class Results:
     """The front, in order of the first objective.
 
-    `silhouettes` and the design `space` are in hexadecimal WKB. `stages` is the work of finishing, `seconds` the run's
+    A plane run has `silhouettes` and the design `space`, in hexadecimal WKB. A solid run has the `skin` of its design
+    space instead, and its parts' surfaces are in their files. `stages` is the work of finishing, `seconds` the run's
     clock at its end, and `elites` a digest of the population that was finished.
     """
 
     designs: list[Design]
     objectives: list[str]
-    silhouettes: list[str]
-    space: str
     thickness: float
     unit: str | None
     placement: Placement
@@ -37,10 +38,13 @@ class Results:
     seconds: float
     elites: str
     maximised: list[str] = field(default_factory=list)
+    silhouettes: list[str] = field(default_factory=list)
+    space: str = ""
+    skin: Facets | None = None
 
 
 def read_results(folder: Path) -> Results | None:
-    return archive.load(folder / RESULTS, [Results, Placement]) if (folder / RESULTS).exists() else None
+    return archive.load(folder / RESULTS, [Results, Placement, Facets]) if (folder / RESULTS).exists() else None
 
 
 def published(folder: Path) -> Results | None:
@@ -61,11 +65,26 @@ def publish(results: Results, drafts: Path, folder: Path) -> None:
     for file in _files_of(results, drafts):
         with replacing(folder / "parts" / file.name) as draft:
             shutil.copyfile(file, draft)
-    silhouettes = list(shapely.from_wkb(results.silhouettes))
-    space = shapely.from_wkb(results.space)
     with replacing(folder / "front.png") as draft:
-        draw_front(results.designs, results.objectives, silhouettes, space, results.first_front).savefig(draft)
+        _picture(results, folder / "parts").savefig(draft)
     write_front(folder, results.designs, results.objectives)
+
+
+def _picture(results: Results, parts: Path) -> Figure:
+    if results.skin is not None:
+        # Only a solid needs numba.
+        from mftd_fe.report.solids.front_picture import draw_solid_front
+
+        return draw_solid_front(results.designs, results.objectives, parts, results.skin, results.first_front)
+    silhouettes, space = shapely.from_wkb(results.silhouettes), shapely.from_wkb(results.space)
+    left, bottom, right, top = space.bounds
+    return draw_front(
+        results.designs,
+        results.objectives,
+        lambda axes, index: draw_design(axes, silhouettes[index], space),
+        (top - bottom) / (right - left),
+        results.first_front,
+    )
 
 
 def _files_of(results: Results, parts: Path) -> list[Path]:

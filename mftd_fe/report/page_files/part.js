@@ -2,55 +2,13 @@
 
 const holds = (part, allowable) => part.holds !== null && part.holds <= allowable;
 
-async function stressTrace({ image, quantities: { peak_stress: peak } }) {
-  const picture = Object.assign(new Image(), { src: image.source });
-  await picture.decode();
-  const { width, height } = picture, canvas = new OffscreenCanvas(width, height).getContext("2d");
-  canvas.drawImage(picture, 0, 0);
-  const pixels = canvas.getImageData(0, 0, width, height).data;
-  const z = Array.from({ length: height }, (_, row) => Float32Array.from({ length: width }, (_, column) => {
-    const level = pixels[4 * (row * width + column)];
-    return level ? (peak * (level - 1)) / 254 : NaN;
-  }));
-  return {
-    type: "heatmap", z, x0: image.origin[0], y0: image.origin[1], dx: image.step, dy: image.step, zmin: 0, zmax: peak,
-    colorscale: RUN.colours.map((colour, index) => [index / (RUN.colours.length - 1), colour]), zsmooth: "fast",
-    colorbar: { title: { text: "von Mises stress", side: "right" }, thickness: 14, outlinewidth: 0, exponentformat: "e" },
-    hoverongaps: false, hovertemplate: "about %{z:.3~g} at (%{x:.4~g}, %{y:.4~g})<extra></extra>",
-  };
-}
-
-function peakMark(part) {
-  const [x, y] = part.evidence.peak_at;
-  return {
-    trace: { x: [x], y: [y], mode: "markers", hoverinfo: "skip", showlegend: false, marker: { symbol: "circle-open", size: 14, color: "black", line: { width: 2 } } },
-    note: {
-      x, y, text: `peak ${figure(part.quantities.peak_stress)}`, standoff: 8, arrowhead: 0, arrowwidth: 1,
-      ax: 2 * x > LEFT + RIGHT ? -55 : 55, ay: y > TOP - 0.15 * (TOP - BOTTOM) ? 35 : -35, bgcolor: "white", bordercolor: "black",
-    },
-  };
-}
-
 let wanted;
 
 async function showField(part) {
   wanted = part;
-  const material = part.image ? await stressTrace(part) : filled(part.outline, INK);
+  const [traces, layout] = await fieldPlot(part);
   if (part !== wanted) return;
-  const [left, bottom, right, top] = [LEFT - EXTENT, BOTTOM - EXTENT, RIGHT + EXTENT, TOP + EXTENT];
-  const frame = [[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]];
-  const peak = part.evidence.peak_at ? [peakMark(part)] : [];
-  const traces = [
-    material,
-    // These two trim the image to the part's exact outline.
-    filled([frame, ...reversed(SCENE.space)], "white"),
-    filled([...SCENE.space, ...reversed(part.outline)], FAINT),
-    lines(part.outline, { line: { color: "#1b2430", width: 0.7 } }),
-    ...conditions(),
-    ...peak.map((mark) => mark.trace),
-  ];
-  const arrows = SCENE.loads.filter((load) => load.cases.includes(part.case)).map((load) => arrow(load));
-  await plot("field", traces, planeLayout([...arrows, ...peak.map((mark) => mark.note)]));
+  await plot("field", traces, layout);
   byId("field").dataset.part = part.id;
 }
 

@@ -1,0 +1,23 @@
+"""The labels and colours of supports and loads in pictures."""
+
+from mftd_fe.geometry.model import Model
+
+SOLID_COLOUR = "#8d9199"
+SUPPORT_COLOURS = ("#1f5fa8", "#17879c", "#5a4fb0", "#2e8b57")
+LOAD_COLOURS = ("#c8321e", "#e08a00", "#b5338a", "#7a4a21")
+
+
+def support_labels(model: Model) -> list[tuple[str, str]]:
+    labels = []
+    for index, support in enumerate(model.supports):
+        holds = "".join("xyz"[axis] for axis in support.axes) if support.kind == "fixed" else support.kind
+        labels.append((f"{support.name}: {holds}", SUPPORT_COLOURS[index % 4]))
+    return labels
+
+
+def load_labels(model: Model) -> list[tuple[str, str]]:
+    labels = []
+    for index, load in enumerate(model.loads):
+        cases = f": {', '.join(model.cases[case] for case in load.cases)}" if len(model.cases) > 1 else ""
+        labels.append((load.name + cases, LOAD_COLOURS[index % 4]))
+    return labels

@@ -1,0 +1,1 @@
+"""Pictures of solids, and what the page needs to draw them."""

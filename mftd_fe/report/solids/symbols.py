@@ -1,0 +1,118 @@
+"""Surfaces that stand for the supports, loads and regions of a solid, in pictures and on the page alike."""
+
+from collections.abc import Callable, Sequence
+
+import igl
+import numpy as np
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.geometry.model import Load
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.model import SolidModel
+from mftd_fe.geometry.solids.patch import SolidPatch
+
+type Profile = Sequence[tuple[float, float]]
+"""How far along an axis, and how far from it."""
+
+ROD: Profile = [(0, 0), (0, 1), (1, 1), (1, 0)]
+BALL: Profile = [((1 - np.cos(angle)) / 2, np.sin(angle)) for angle in np.linspace(0, np.pi, 9)]
+ARROW: Profile = [(0, 0), (0, 1), (0.75, 1), (0.75, 2.8), (1, 0)]
+DOUBLE_ARROW: Profile = [(0, 0), (0, 1), (0.58, 1), (0.58, 2.8), (0.78, 1), (0.78, 2.8), (1, 0)]
+SIDES, GRID, PRESSURE_ARROWS = 14, 32, 16
+NOTHING = Facets(np.empty((0, 3)), np.empty((0, 3), int))
+
+
+def joined(surfaces: Sequence[Facets]) -> Facets:
+    starts = np.cumsum([0, *(len(each.points) for each in surfaces)])
+    triangles = [each.triangles + start for each, start in zip(surfaces, starts, strict=False)]
+    points = [each.points for each in surfaces]
+    return Facets(np.vstack([NOTHING.points, *points]), np.vstack([NOTHING.triangles, *triangles]))
+
+
+def turned(profile: Profile, start: Floats, end: Floats, radius: float) -> Facets:
+    """The profile, turned about the line from `start` to `end`."""
+    along, (shares, radii) = end - start, np.array(profile).T
+    first = np.linalg.svd(along[None])[2][1]
+    angles = np.linspace(0, 2 * np.pi, SIDES, endpoint=False)[:, None]
+    ring = np.cos(angles) * first + np.sin(angles) * np.cross(along / np.linalg.norm(along), first)
+    points = start + shares[:, None, None] * along + radius * radii[:, None, None] * ring
+    here = np.arange(len(shares) * SIDES).reshape(-1, SIDES)
+    beside = np.roll(here, -1, axis=1)
+    # Where the profile meets the axis, half of the triangles have no area.
+    lower = np.stack([here[:-1], beside[:-1], beside[1:]], axis=2)[1:]
+    upper = np.stack([here[:-1], beside[1:], here[1:]], axis=2)[:-1]
+    return Facets(points.reshape(-1, 3), np.r_[lower, upper].reshape(-1, 3))
+
+
+def covering(patch: SolidPatch, extent: float) -> Facets:
+    """A face just above the skin, or else rods and balls."""
+    if (face := patch.facets) is not None:
+        return Facets(
+            face.points + 0.003 * extent * igl.per_vertex_normals(face.points, face.triangles), face.triangles
+        )
+    radius, pole = 0.016 * extent, np.array([0, 0, 0.016 * extent])
+    balls = [turned(BALL, point - pole, point + pole, radius) for point in patch.points]
+    return joined([*balls, *(turned(ROD, start, end, radius / 2.5) for start, end in patch.lines)])
+
+
+def arrows(load: Load[SolidPatch], extent: float) -> tuple[Facets, Floats]:
+    """The force, the moment with two heads, and a few small arrows for a pressure; and a free place for a name."""
+    points, normals, weights = load.patch.quadrature()
+    centre, outwards = weights @ points / weights.sum(), weights @ normals / weights.sum()
+    drawn, places = [NOTHING], [centre]
+
+    def add(profile: Profile, site: Floats, normal: Floats, vector: Floats, length: float) -> None:
+        along = length * vector / np.linalg.norm(vector)
+        pushes = along @ normal < -0.2 * length
+        tail = site + length / 30 * normal - along * pushes
+        drawn.append(turned(profile, tail, tail + along, length / 30))
+        places.append(tail if pushes else tail + along)
+
+    if load.pressure:
+        for site in _spread(points, PRESSURE_ARROWS):
+            add(ARROW, points[site], normals[site], -load.pressure * normals[site], 0.09 * extent)
+    if np.any(load.moment):
+        add(DOUBLE_ARROW, centre, outwards, np.asarray(load.moment), 0.3 * extent)
+    if np.any(force := load.force + load.traction * weights.sum()):
+        add(ARROW, centre if load.at is None else load.at, outwards, force, 0.24 * extent)
+    return joined(drawn), places[-1]
+
+
+def _spread(points: Floats, count: int) -> Indices:
+    """Each the farthest from those before it."""
+    chosen, distances = [], np.full(len(points), np.inf)
+    for _ in range(min(count, len(points))):
+        chosen.append(int(distances.argmax()))
+        distances = np.minimum(distances, np.linalg.norm(points - points[chosen[-1]], axis=1))
+    return np.array(chosen)
+
+
+def region_surface(model: SolidModel, depth: Callable[[Floats], Floats], beyond: float = 0.0) -> Facets:
+    """Round where the depth is positive, in the design space or up to so far beyond it."""
+    skin = model.space.skin
+    probes = np.r_[skin.points, model.mesh.points, model.mesh.centres]
+    if not len(near := probes[depth(probes) > -model.size / 2]):
+        return NOTHING
+    room = skin.bounds + np.array([[-1], [1]]) * (beyond + 0.004 * model.extent)
+    low, high = np.clip([near.min(axis=0) - model.size, near.max(axis=0) + model.size], *room)
+    # The grid's x runs fastest.
+    grid = low + (high - low) * np.indices((GRID,) * 3).reshape(3, -1)[::-1].T / (GRID - 1)
+    depths = np.array(depth(grid), float)
+    close = depths > -np.linalg.norm(high - low) / GRID
+    depths[close] = np.minimum(depths[close], skin.depth(grid[close]) + beyond)
+    points, triangles, _ = igl.marching_cubes(-depths, grid, GRID, GRID, GRID)
+    if not len(triangles):
+        return NOTHING
+    found = Facets(points, triangles)
+    return Facets.of(points, triangles[found.areas > 0])
+
+
+def kept_solid(model: SolidModel) -> Facets:
+    return joined([region_surface(model, each.lump.depth) for each in model.regions if each.kind != "void"])
+
+
+def void_walls(model: SolidModel, depth: Callable[[Floats], Floats]) -> Facets:
+    """The part of the design space's skin that a void has cut."""
+    skin = model.space.skin
+    near = depth(skin.points) > -0.05 * model.size
+    return Facets.of(skin.points, skin.triangles[near[skin.triangles].all(axis=1)])
