@@ -11,6 +11,7 @@ from mftd_fe.low_fidelity.mma import MovingAsymptotes
 from mftd_fe.low_fidelity.pruning import prune
 from mftd_fe.low_fidelity.simp import State
 from mftd_fe.low_fidelity.space import DensitySpace
+from mftd_fe.physics.conjugate_gradients import Guesses
 
 SETTLED = 3e-4
 """A design has settled once a step moves less than this share of its material."""
@@ -51,11 +52,11 @@ def descend(
         start = np.full(len(space.shares), max(spare / max(space.shares[~layout.held].sum(), 1e-9), 0.05))
     limits = [(space.shares, volume_fraction), *limits]
     weights, bounds = (np.array(column) / volume_fraction for column in zip(*limits, strict=True))
-    variables, body = layout.variables_of(start), space.whole
+    variables, body, guesses = layout.variables_of(start), space.whole, Guesses()
     density, chain = layout.density(variables, stages[0].sharpness)
     for stage, following in zip(stages, [*stages[1:], stages[-1]], strict=True):
         body = prune(space, density, body)
-        value, gradient = stage.objective(State(body, density))
+        value, gradient = stage.objective(State(body, density, guesses))
         gradient = gradient / value + stage.grey_price * weights[0] * 4 * (1 - 2 * density)
         gradients = np.array([chain(row) for row in (gradient, *weights)])
         variables = optimiser.step(variables, weights @ density - bounds, gradients, stage.move)

@@ -25,7 +25,7 @@ def prune(space: DensitySpace, density: Floats, body: Body) -> Body:
     if not outgrown and (wanted & body.piece).sum() > WORTHWHILE * len(body.cells):
         return body
     try:
-        return Body(space.cells, space.cells.loaded_piece(wanted))
+        return space.body(space.cells.loaded_piece(wanted))
     except Infeasible:
         # Only the void's slight stiffness can tell the optimiser where to join the pieces.
         return space.whole

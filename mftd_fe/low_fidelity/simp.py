@@ -4,6 +4,7 @@ import numpy as np
 
 from mftd_fe.arrays import Floats
 from mftd_fe.physics.body import Body
+from mftd_fe.physics.conjugate_gradients import Guesses
 
 VOID_STIFFNESS = 1e-9
 LIGHT = 0.01
@@ -29,12 +30,12 @@ class State:
     Pins both push and pull here: that keeps the problem linear, and its adjoint exact.
     """
 
-    def __init__(self, body: Body, density: Floats) -> None:
+    def __init__(self, body: Body, density: Floats, guesses: Guesses | None = None) -> None:
         self.body, self.density = body, density[body.cells]
         stiffness, self._stiffness_slope = stiffness_scale(self.density)
         mass, self._mass_slope = mass_scale(self.density)
         self.forces = body.forces(mass)
-        self.respond = body.equilibrium(stiffness).respond
+        self.respond = body.equilibrium(stiffness, guesses).respond
         self.displacements = self.respond(self.forces)
 
     def work_derivative(self, displacements: Floats) -> Floats:

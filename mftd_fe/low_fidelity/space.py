@@ -5,11 +5,12 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from scipy.spatial import KDTree
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.model import Model
 from mftd_fe.low_fidelity.filter import DensityFilter
 from mftd_fe.physics.body import Body
 from mftd_fe.physics.design_cells import DesignCells
+from mftd_fe.physics.solvers import GUIDING
 
 
 class DensitySpace:
@@ -21,9 +22,12 @@ class DensitySpace:
         # Bounded, as a search may draw its radii at random.
         self.filter = lru_cache(maxsize=8)(partial(DensityFilter, model))
 
+    def body(self, piece: Mask) -> Body:
+        return Body(self.cells, piece, GUIDING)
+
     @cached_property
     def whole(self) -> Body:
-        return Body(self.cells, np.ones(len(self.shares), bool))
+        return self.body(np.ones(len(self.shares), bool))
 
     @cached_property
     def depth(self) -> Floats:

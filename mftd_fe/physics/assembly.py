@@ -1,5 +1,7 @@
 """The forms assembled by dolfinx. In d dimensions, unknown d n + k moves the mesh's own node n along axis k."""
 
+import ctypes
+from functools import cached_property
 from typing import Any
 
 import basix.ufl
@@ -10,14 +12,20 @@ import ufl
 from dolfinx import fem
 from dolfinx.common import IndexMap
 from mpi4py import MPI
+from numba import njit, uint64
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Material
+from mftd_fe.physics.connectivity import node_graph
 from mftd_fe.physics.elements import basix_cells, vector_element
 from mftd_fe.physics.forms import forms
+from mftd_fe.physics.node_matrix import Axes, Pattern
 from mftd_fe.physics.stress import lame
+
+KERNEL = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 7)
+"""UFCx's tabulate_tensor: the cell's matrix, coefficients, constants and points, and three that a cell does not use."""
 
 
 def unknowns_of(nodes: Indices, components: int = 2) -> Indices:
@@ -39,6 +47,38 @@ def _domain(mesh: Mesh) -> dolfinx.mesh.Mesh:
     return dolfinx.mesh.Mesh(cpp.mesh.Mesh_float64(MPI.COMM_SELF, topology, geometry), ufl.Mesh(element))
 
 
+@njit(cache=True)
+def _assemble(
+    kernel: Any,
+    coefficients: Floats,
+    constants: Floats,
+    points: Floats,
+    nodes: Indices,
+    rows: Indices,
+    starts: Indices,
+    columns: Indices,
+    values: Floats,
+    axes: Axes,
+) -> None:
+    d, count = len(axes), nodes.shape[1]
+    local, places, slots = np.empty((d * count, d * count)), np.empty((count, 3)), np.empty(len(starts), np.int32)
+    for cell in range(len(nodes)):
+        for a, axis in np.ndindex(count, 3):
+            places[a, axis] = points[nodes[cell, a], axis]
+        local[:] = 0
+        kernel(local.ctypes.data, coefficients[cell].ctypes.data, constants.ctypes.data, places.ctypes.data, 0, 0, 0)
+        for a in range(count):
+            start, end = starts[rows[cell, a]], starts[rows[cell, a] + 1]
+            for block in range(start, end):
+                slots[uint64(columns[uint64(block)])] = block - start
+            for b in range(count):
+                if rows[cell, b] >= columns[start]:
+                    at = d * d * start + d * slots[rows[cell, b]]
+                    for i in range(d):
+                        for j in range(d):
+                            values[uint64(at + d * (end - start) * i + j)] += local[d * a + i, d * b + j]
+
+
 class NodalSpace:
     """A function space on the nodes of a mesh, numbered as they are."""
 
@@ -49,6 +89,7 @@ class NodalSpace:
         numbering = cpp.fem.DofMap(layout, domain.geometry.index_map(), size, nodes, size)
         space = cpp.fem.FunctionSpace_float64(domain._cpp_object, compiled, numbering)
         self._domain, self._space = domain, fem.FunctionSpace(domain, element, space)
+        self._nodes = np.array(domain.geometry.dofmaps[0])
 
     def function(self, values: Floats | None) -> fem.Function:
         """Zero without values."""
@@ -58,7 +99,33 @@ class NodalSpace:
         return function
 
     def matrix(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> csr_array:
-        return csr_array(fem.assemble_matrix(self._form(compiled, 2, coefficients, constants)).to_scipy(), copy=True)
+        values = self._pattern.zeros()
+        self.add(compiled, coefficients, constants, self._pattern, self._nodes, values)
+        return self._pattern.matrix(values)
+
+    def add(
+        self,
+        compiled: fem.forms.CompiledForm,
+        coefficients: dict,
+        constants: dict,
+        pattern: Pattern,
+        rows: Indices,
+        values: Floats,
+    ) -> None:
+        """Add what `pattern` has of a matrix to its `values`, with each cell's nodes in these `rows`.
+
+        The kernels are the form's own. dolfinx's loop over them would spend longer on its pattern than they take.
+        """
+        form, ufcx = self._form(compiled, 2, coefficients, constants), compiled.ufcx_form
+        (packed,), given = fem.pack_coefficients(form).values() or [None], fem.pack_constants(form)
+        packed = np.empty((len(rows), 0)) if packed is None or not packed.size else packed
+        address = compiled.module.ffi.cast("uintptr_t", ufcx.form_integrals[0].tabulate_tensor_float64)
+        kernel, geometry = KERNEL(int(address)), (self._domain.geometry.x, self._nodes)
+        _assemble(kernel, packed, given, *geometry, rows, pattern.starts, pattern.columns, values, pattern.axes)
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return Pattern(*node_graph(self._nodes), tuple(range(self._space.dofmap.bs)))
 
     def vector(self, compiled: fem.forms.CompiledForm, coefficients: dict, constants: dict) -> Floats:
         return fem.assemble_vector(self._form(compiled, 1, coefficients, constants)).array.copy()
@@ -78,6 +145,11 @@ class Assembler:
 
     def stiffness(self) -> csr_array:
         return self.space.matrix(self._forms.stiffness, {}, {self._forms.lame: self.lame})
+
+    def add_stiffness(self, pattern: Pattern, ranks: Indices, values: Floats) -> None:
+        """To the values of an upper triangle, in which each node has the row of its rank."""
+        rows = ranks.astype(np.int32)[self._domain.geometry.dofmaps[0]]
+        self.space.add(self._forms.stiffness, {}, {self._forms.lame: self.lame}, pattern, rows, values)
 
     def stiffness_change(self, displacement: Floats) -> csr_array:
         """d(K u)/dX: how the nodal forces change as the nodes move, with the nodal displacements held."""

@@ -1,6 +1,6 @@
 """Some cells of the design mesh as one elastic body. The rest are left out of the solve."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numba import njit
@@ -9,16 +9,20 @@ from scipy.sparse import csr_array
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.physics.conditions import place_conditions
+from mftd_fe.physics.conjugate_gradients import Guesses
 from mftd_fe.physics.design_cells import DesignCells
-from mftd_fe.physics.equilibrium import Equilibrium
-from mftd_fe.physics.scaled_stiffness import Axes, ScaledStiffness
+from mftd_fe.physics.equilibrium import Response
+from mftd_fe.physics.node_matrix import Axes
+from mftd_fe.physics.scaled_stiffness import ScaledStiffness
+from mftd_fe.physics.solvers import EXACT, Accuracy, Solver
 from mftd_fe.physics.stress import hooke
+from mftd_fe.physics.system import System
 
 
 class Body:
     """Raises Infeasible unless `piece` takes every load and is held. Arrays by cell follow `cells`."""
 
-    def __init__(self, design: DesignCells, piece: Mask) -> None:
+    def __init__(self, design: DesignCells, piece: Mask, accuracy: Accuracy = EXACT) -> None:
         self._design, model = design, design.model
         self.piece, self.cells = piece, np.flatnonzero(piece)
         nodes = design.number_nodes(piece)
@@ -26,12 +30,14 @@ class Body:
         originals[nodes] = model.mesh.cells.take(self.cells, axis=0)
         self.mesh = Mesh(model.mesh.points.take(originals, axis=0), nodes, model.mesh.cell_type)
         self.conditions = place_conditions(model, self.mesh)
-        self.stiffness = ScaledStiffness(nodes, design.stiffness, self.cells, self.conditions.springs)
-        self._hooke, self._axes = hooke(model.material), self.stiffness.axes
+        system = System(self.mesh, self.conditions)
+        self.stiffness = ScaledStiffness(nodes, design.stiffness, design.kinds[self.cells], system.pattern)
+        self._solver = Solver(system, len(model.cases), accuracy)
+        self._hooke, self._axes = hooke(model.material), system.pattern.axes
 
-    def equilibrium(self, stiffness_scales: Floats) -> Equilibrium:
-        """One factorisation for every case and adjoint, valid until the next call."""
-        return Equilibrium(self.conditions, self.stiffness.factorise(stiffness_scales).solve)
+    def equilibrium(self, stiffness_scales: Floats, guesses: Guesses | None = None) -> Response:
+        """For every case and adjoint, valid until the next call."""
+        return self._solver.equilibrium(partial(self.stiffness.add, stiffness_scales), guesses)
 
     @cached_property
     def _nodal_volumes(self) -> csr_array:

@@ -11,7 +11,7 @@ from scipy.linalg import qr
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.physics.assembly import unknowns_of
-from mftd_fe.physics.equilibrium import pin_spread
+from mftd_fe.physics.pins import pin_spread
 from mftd_fe.physics.solution import Solution
 from mftd_fe.physics.stress import lame
 

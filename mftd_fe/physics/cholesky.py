@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
+from mftd_fe.physics.connectivity import factor_columns
+from mftd_fe.physics.node_matrix import Pattern
 
 PREFIX = "mftd_"
 OPTIONS = {
@@ -32,6 +34,13 @@ def _wrap(matrix: csr_array) -> PETSc.Mat:
 def nested_dissection(graph: csr_array) -> Indices:
     """An order of a symmetric graph's vertices that keeps the factor sparse, by METIS."""
     return _wrap(graph).getOrdering("metisnd")[0].indices.copy()  # type: ignore[arg-type]
+
+
+def factor_size(pattern: Pattern, most: float) -> tuple[float, float]:
+    """The entries and the operations of the factor of an upper triangle in its own order: infinite beyond `most`."""
+    lower, d = pattern.graph().tocsc(), len(pattern.axes)
+    lengths = factor_columns(lower.indptr, lower.indices, most / d**2).astype(float)
+    return (d**2 * lengths.sum(), d**3 * lengths @ lengths) if d**2 * lengths.sum() <= most else (np.inf, np.inf)
 
 
 class Cholesky:

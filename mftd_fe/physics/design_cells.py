@@ -1,24 +1,40 @@
 """What every analysis on the design mesh shares: each cell's matrices, and how the cells join."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Indices, Mask
 from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
 from mftd_fe.physics.assembly import element_stiffness
-from mftd_fe.physics.cholesky import nested_dissection
 from mftd_fe.physics.conditions import find_contact
-from mftd_fe.physics.connectivity import components, upper_graph
+from mftd_fe.physics.connectivity import components
 from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
+from mftd_fe.physics.system import elimination_ranks
+
+
+def congruent_cells(mesh: Mesh) -> tuple[Indices, Indices]:
+    """One cell of each kind, and each cell's kind. The cells of a solid that are shifted copies are of one kind."""
+    every = np.arange(len(mesh.cells))
+    if mesh.dimension == 2:
+        return every, every
+    spokes = (mesh.points[mesh.cells[:, 1:]] - mesh.points[mesh.cells[:, :1]]).reshape(len(every), -1)
+    keys = np.floor(spokes / (1e-9 * np.cbrt(mesh.volumes.min())) + 1 / np.pi)
+    samples, kinds = np.unique(keys.view(f"V{keys[0].nbytes}").ravel(), return_index=True, return_inverse=True)[1:]
+    # Where few are alike, the matrices are better read in the order of the cells.
+    return (samples, kinds) if len(samples) < len(every) / 2 else (every, every)
 
 
 class DesignCells:
+    """The matrix of a cell is `stiffness[kinds[cell]]`."""
+
     def __init__(self, model: Model) -> None:
         self.model, mesh = model, model.mesh
-        self.stiffness = element_stiffness(mesh, model.material, model.thickness)
+        samples, self.kinds = congruent_cells(mesh)
+        self.stiffness = element_stiffness(replace(mesh, cells=mesh.cells[samples]), model.material, model.thickness)
         self.nodal_volumes = model.thickness * nodal_volumes(mesh)
         centre = reference_nodes(mesh.cell_type).mean(axis=0, keepdims=True)
         self.centre_gradients = shape_gradients(mesh, centre)[0][:, 0]
@@ -27,10 +43,8 @@ class DesignCells:
         # A joint ties two corners, of the cells on either side of a facet. Corners count through all cells in turn.
         self._joints = mesh.neighbours[pair]
         self._joint_corners = self._joints * mesh.cells.shape[1] + np.c_[mine, theirs]
-        starts, columns = upper_graph(mesh.cells.astype(np.int32))
-        upper = csr_array((np.ones(len(columns)), columns, starts))
         # Any piece factorises as fast in the order of the whole mesh as in one found for it alone.
-        ranks = np.argsort(nested_dissection(upper + upper.T))
+        ranks = elimination_ranks(mesh)
         self._by_rank = np.argsort(ranks[mesh.cells], axis=None, kind="stable")
         loaded = np.zeros(len(mesh.points), bool)
         for load in model.loads:

@@ -1,10 +1,12 @@
 """Isoparametric Lagrange elements, and their shape functions on a mesh."""
 
+from dataclasses import replace
 from functools import cache
 
 import basix
 import basix.ufl
 import numpy as np
+from numba import njit
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.curves import to_the_right
@@ -20,6 +22,7 @@ ELEMENTS: dict[CellType, tuple[str, int, list[int]]] = {
     "tetra10": ("tetrahedron", 2, [0, 1, 2, 3, 9, 8, 5, 7, 6, 4]),
 }
 FACE_TYPES: dict[int, CellType] = {3: "triangle", 4: "quad", 6: "triangle6"}
+BATCH = 2048
 
 
 @cache
@@ -46,15 +49,42 @@ def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
     """grad N by (cell, point, node, axis), and det J by (cell, point), at points of the reference cell."""
     local = tabulate(mesh.cell_type, at)[1:]
     if mesh.dimension == 3:
-        tangents = local[:, None] @ mesh.points[mesh.cells]
-        duals = np.stack([np.cross(tangents[k - 2], tangents[k - 1]) for k in range(3)], axis=2)
-        determinants = (duals[:, :, 0] * tangents[0]).sum(axis=2)
-        return local.transpose(1, 2, 0) @ (duals / determinants[..., None, None]), determinants
+        return _solid_gradients(np.ascontiguousarray(local.transpose(1, 2, 0)), mesh.points[mesh.cells])
     x, y = mesh.points[:, 0][mesh.cells], mesh.points[:, 1][mesh.cells]
     a, b, c, d = (coordinate @ derivative.T for coordinate in (x, y) for derivative in local)
     determinants = a * d - b * c
     a, b, c, d = ((entry / determinants)[..., None] for entry in (a, b, c, d))
     return np.stack([d * local[0] - c * local[1], a * local[1] - b * local[0]], axis=-1), determinants
+
+
+@njit(cache=True, error_model="numpy")
+def _solid_gradients(local: Floats, places: Floats) -> tuple[Floats, Floats]:
+    gradients, determinants = np.empty((len(places), *local.shape)), np.empty((len(places), len(local)))
+    tangents, duals = np.empty((3, 3)), np.empty((3, 3))
+    for cell, point in np.ndindex(determinants.shape):
+        for k in range(3):
+            x = y = z = 0.0
+            for node in range(local.shape[1]):
+                slope = local[point, node, k]
+                x, y, z = (
+                    x + slope * places[cell, node, 0],
+                    y + slope * places[cell, node, 1],
+                    z + slope * places[cell, node, 2],
+                )
+            tangents[k, 0], tangents[k, 1], tangents[k, 2] = x, y, z
+        for k in range(3):
+            for i in range(3):
+                a, b, p, q = (k + 1) % 3, (k + 2) % 3, (i + 1) % 3, (i + 2) % 3
+                duals[k, i] = tangents[a, p] * tangents[b, q] - tangents[a, q] * tangents[b, p]
+        determinants[cell, point] = (
+            tangents[0, 0] * duals[0, 0] + tangents[0, 1] * duals[0, 1] + tangents[0, 2] * duals[0, 2]
+        )
+        scale = 1 / determinants[cell, point]
+        for node in range(local.shape[1]):
+            x, y, z = scale * local[point, node, 0], scale * local[point, node, 1], scale * local[point, node, 2]
+            for i in range(3):
+                gradients[cell, point, node, i] = x * duals[0, i] + y * duals[1, i] + z * duals[2, i]
+    return gradients, determinants
 
 
 def quadrature(cell_type: CellType) -> tuple[Floats, Floats, Floats]:
@@ -63,10 +93,16 @@ def quadrature(cell_type: CellType) -> tuple[Floats, Floats, Floats]:
     return at, weights, tabulate(cell_type, at)[0]
 
 
+def batches(mesh: Mesh) -> list[Mesh]:
+    """The cells in turn, with all of the points. A large solid's shape gradients would not fit in memory at once."""
+    step = BATCH if mesh.dimension == 3 else len(mesh.cells)
+    return [replace(mesh, cells=mesh.cells[start : start + step]) for start in range(0, len(mesh.cells), step)]
+
+
 def nodal_volumes(mesh: Mesh) -> Floats:
     """The integral of each shape function over each cell."""
     at, weights, values = quadrature(mesh.cell_type)
-    return (shape_gradients(mesh, at)[1] * weights) @ values
+    return np.concatenate([(shape_gradients(batch, at)[1] * weights) @ values for batch in batches(mesh)])
 
 
 @cache

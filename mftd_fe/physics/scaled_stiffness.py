@@ -1,60 +1,27 @@
-"""K(s) = sum_e s_e K_e + springs, from stored element matrices, in a pattern and an elimination order that are kept."""
+"""K(s) = sum_e s_e K_e, from stored element matrices, in a pattern that is kept."""
 
 import numpy as np
-from numba import njit
-from scipy.sparse import csr_array
+from numba import njit, uint64
 
 from mftd_fe.arrays import Floats, Indices
-from mftd_fe.physics.cholesky import Cholesky
-from mftd_fe.physics.connectivity import upper_graph
-
-type Axes = tuple[int, ...]
-"""Numba compiles for each length of a tuple, and so unrolls the loops over the dimensions."""
+from mftd_fe.physics.node_matrix import Axes, Pattern
 
 
 class ScaledStiffness:
-    """The nodes are eliminated in the order of their numbers. `matrices[chosen]` belong to `cells`."""
+    """`matrices[chosen]` belong to `cells`, whose upper triangle has this `pattern`."""
 
-    def __init__(self, cells: Indices, matrices: Floats, chosen: Indices, springs: csr_array) -> None:
-        self._cells, self._matrices, self._chosen = cells, matrices, chosen
-        starts, columns = upper_graph(cells)
-        self.axes = tuple(range(dimension := matrices.shape[1] // cells.shape[1]))
-        self._slots = _find_slots(cells, starts, columns, dimension)
-        self._upper = csr_array(_by_unknown(starts, columns, self.axes), springs.shape)
-        # A spring joins a node to the ground, so it lies in the first block of its row.
-        rows = np.repeat(self._upper.indptr[:-1], np.diff(springs.indptr))
-        self._springs = rows + springs.indices % dimension, springs.data
-        self._factor: Cholesky | None = None
+    def __init__(self, cells: Indices, matrices: Floats, chosen: Indices, pattern: Pattern) -> None:
+        self._cells, self._matrices, self._chosen, self._axes = cells, matrices, chosen, pattern.axes
+        self._starts = pattern.diagonal(np.arange(pattern.nodes * len(pattern.axes)))
+        self._slots = _find_slots(cells, pattern.starts, pattern.columns, len(pattern.axes))
 
-    def factorise(self, scales: Floats) -> Cholesky:
-        """The factor of K(scales). It replaces the one before."""
-        values = np.zeros(self._upper.nnz)
-        values[self._springs[0]] = self._springs[1]
-        _scatter(values, self._upper.indptr, self._slots, self._cells, self._matrices, self._chosen, scales, self.axes)
-        if self._factor is None:
-            self._upper.data = values
-            self._factor = Cholesky(self._upper, "natural")
-        else:
-            self._factor.update(values)
-        return self._factor
+    def add(self, scales: Floats, values: Floats) -> None:
+        """Add K(scales) to the values of the pattern."""
+        _scatter(values, self._starts, self._slots, self._cells, self._matrices, self._chosen, scales, self._axes)
 
     def derivative(self, left: Floats, right: Floats) -> Floats:
         """d(left . K right)/ds, summed over the columns."""
-        return _products(self._cells, self._matrices, self._chosen, left.T.copy(), right.T.copy(), self.axes)
-
-
-@njit(cache=True)
-def _by_unknown(starts: Indices, columns: Indices, axes: Axes) -> tuple[Floats, Indices, Indices]:
-    """The arrays of a CSR matrix with a block of zeros for each entry of the nodes' graph."""
-    d, filled = len(axes), 0
-    rows, unknowns = np.zeros(d * len(starts) - d + 1, np.int32), np.empty(d * d * len(columns), np.int32)
-    for row in range(len(rows) - 1):
-        for block in range(starts[row // d], starts[row // d + 1]):
-            for axis in range(d):
-                unknowns[filled + axis] = d * columns[block] + axis
-            filled += d
-        rows[row + 1] = filled
-    return np.zeros(filled), unknowns, rows
+        return _products(self._cells, self._matrices, self._chosen, left.T.copy(), right.T.copy(), self._axes)
 
 
 @njit(cache=True)
@@ -95,7 +62,8 @@ def _scatter(
                 if slot >= 0:
                     for i in range(d):
                         for j in range(d):
-                            values[starts[row + i] + slot + j] += scale * matrices[stored, d * a + i, d * b + j]
+                            entry = matrices[stored, uint64(d * a + i), uint64(d * b + j)]
+                            values[uint64(starts[uint64(row + i)] + slot + j)] += scale * entry
 
 
 @njit(cache=True, fastmath=True)

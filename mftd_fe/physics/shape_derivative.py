@@ -1,11 +1,13 @@
 """How a solution's nodal von Mises stresses change as its mesh moves."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array, kron
 
 from mftd_fe.arrays import Floats
 from mftd_fe.physics.assembly import unknowns_of
-from mftd_fe.physics.elements import quadrature, shape_gradients
+from mftd_fe.physics.elements import quadrature, reference_nodes, shape_gradients
 from mftd_fe.physics.solution import Solution
 from mftd_fe.physics.stress import half_slopes, hooke
 
@@ -55,8 +57,11 @@ def _cell_derivatives(solution: Solution, case: int, readings: csr_array) -> lis
     nodes = mesh.cells.ravel()[used]
     slopes = half_slopes(solution.stress[case, nodes]) @ hooke(solution.model.material)
     slopes = (slopes / np.maximum(solution.von_mises[case, nodes], 1e-300)[:, None]).reshape(-1, d, d)
-    by_displacement = solution.shape_gradients.reshape(mesh.cells.size, -1, d)[used] @ slopes.swapaxes(1, 2)
-    by_position = -by_displacement @ solution.gradients[case].reshape(-1, d, d)[used]
+    owners, corners = np.divmod(used, mesh.cells.shape[1])
+    cells, owners = np.unique(owners, return_inverse=True)
+    shapes = shape_gradients(replace(mesh, cells=mesh.cells[cells]), reference_nodes(mesh.cell_type))[0]
+    by_displacement = shapes[owners, corners] @ slopes.swapaxes(1, 2)
+    by_position = -by_displacement @ solution.gradients(mesh.cells[cells], shapes)[case, owners, corners]
     unknowns = unknowns_of(mesh.cells, d)[used // mesh.cells.shape[1]]
     layout = (unknowns.ravel(), np.arange(len(used) + 1) * unknowns.shape[1])
     return [

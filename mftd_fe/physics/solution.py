@@ -1,8 +1,10 @@
 """A solid body in equilibrium under each of a model's load cases."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 
 import numpy as np
+from numba import njit
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
@@ -12,23 +14,25 @@ from mftd_fe.geometry.model import Model
 from mftd_fe.physics.assembly import Assembler
 from mftd_fe.physics.cholesky import Cholesky
 from mftd_fe.physics.conditions import PENALTY, place_conditions
-from mftd_fe.physics.elements import nodal_volumes, reference_nodes, shape_gradients
-from mftd_fe.physics.equilibrium import Equilibrium
+from mftd_fe.physics.elements import batches, nodal_volumes, reference_nodes, shape_gradients
+from mftd_fe.physics.equilibrium import Equilibrium, Response
 from mftd_fe.physics.membrane import Membrane
+from mftd_fe.physics.solvers import Solver
 from mftd_fe.physics.stress import hooke, von_mises
 from mftd_fe.physics.surface import Surface
+from mftd_fe.physics.system import System, elimination_ranks
 
 
 class Solution:
     """`displacements` is by (unknown, case).
 
     Stress is taken at the nodes: from the `surface` where that is free, else as the mean of the cells that meet there.
+    `solves` is how many more right-hand sides `equilibrium` is to get, which decides how a solid is solved.
     """
 
-    def __init__(self, model: Model, mesh: Mesh) -> None:
+    def __init__(self, model: Model, mesh: Mesh, solves: int = 0) -> None:
         self.model, self.mesh = model, mesh
-        self.shape_gradients, determinants = shape_gradients(mesh, reference_nodes(mesh.cell_type))
-        if determinants.min() <= 0:
+        if not all(determinants.min() > 0 for _, _, determinants in self._batches()):
             raise Infeasible("its mesh has a tangled cell")
         self.conditions = place_conditions(model, mesh)
         self.assembler = Assembler(mesh, model.material, model.thickness)
@@ -36,11 +40,25 @@ class Solution:
         if model.body_forces.any():
             shares = np.bincount(mesh.cells.ravel(), nodal_volumes(mesh).ravel())
             self.forces = self.forces + np.kron(model.thickness * shares[:, None], model.body_forces.T)
-        factor = Cholesky(self.assembler.stiffness() + self.conditions.springs)
-        self.equilibrium = Equilibrium(self.conditions, factor.solve)
+        self.equilibrium = self._equilibrium(len(model.cases) + solves)
         self.displacements, self.pin_reactions = self.equilibrium.settle(self.forces)
         if not np.isfinite(self.displacements).all():
             raise Infeasible("it does not carry its load")
+
+    def _equilibrium(self, solves: int) -> Response:
+        if self.mesh.dimension == 2:
+            return Equilibrium(self.conditions, Cholesky(self.assembler.stiffness() + self.conditions.springs).solve)
+        system = System(self.mesh, self.conditions, ranks := elimination_ranks(self.mesh))
+        return Solver(system, solves).equilibrium(partial(self.assembler.add_stiffness, system.pattern, ranks))
+
+    @cached_property
+    def _whole(self) -> tuple[Floats, Floats]:
+        return shape_gradients(self.mesh, reference_nodes(self.mesh.cell_type))
+
+    def _batches(self) -> Iterator[tuple[Indices, Floats, Floats]]:
+        """Some cells, and their shape gradients and determinants at their nodes. Only a single batch is kept."""
+        at, parts = reference_nodes(self.mesh.cell_type), batches(self.mesh)
+        return ((part.cells, *(self._whole if len(parts) == 1 else shape_gradients(part, at))) for part in parts)
 
     @property
     def groups(self) -> dict[str, Indices]:
@@ -57,14 +75,13 @@ class Solution:
         nodes = self.mesh.cells.ravel()
         return csr_array((1 / np.bincount(nodes)[nodes], (nodes, np.arange(len(nodes)))))
 
-    @cached_property
-    def gradients(self) -> Floats:
-        """grad u by (case, cell, node of the cell, component, axis)."""
-        nodal = self.displacements.T.reshape(len(self.model.cases), *self.mesh.points.shape)[:, self.mesh.cells]
-        (cells, nodes), dimension = self.mesh.cells.shape, self.mesh.dimension
+    def gradients(self, cells: Indices, shapes: Floats) -> Floats:
+        """grad u by (case, cell, node of the cell, component, axis), from these cells' shape gradients at their nodes."""
+        nodal = self.displacements.T.reshape(len(self.model.cases), *self.mesh.points.shape)[:, cells]
+        (count, nodes), dimension = cells.shape, self.mesh.dimension
         # One product a cell, rather than one for each of its nodes.
-        by_axis = self.shape_gradients.swapaxes(2, 3).reshape(cells, -1, nodes) @ nodal
-        return by_axis.reshape(-1, cells, nodes, dimension, dimension).swapaxes(-1, -2)
+        by_axis = shapes.swapaxes(2, 3).reshape(count, dimension * nodes, nodes) @ nodal
+        return by_axis.reshape(len(nodal), count, nodes, dimension, dimension).swapaxes(-1, -2)
 
     @cached_property
     def surface(self) -> Surface | Membrane:
@@ -74,7 +91,11 @@ class Solution:
     @cached_property
     def stress(self) -> Floats:
         """By (case, node, component)."""
-        gradients = np.stack([self.averaging @ case.reshape(self.mesh.cells.size, -1) for case in self.gradients])
+        shares = 1 / np.bincount(self.mesh.cells.ravel())
+        gradients = np.zeros((len(self.model.cases), len(shares), self.mesh.dimension, self.mesh.dimension))
+        for cells, shapes, _ in self._batches():
+            _add_shares(gradients, cells, shares, self.gradients(cells, shapes))
+        gradients = gradients.reshape(*gradients.shape[:2], -1)
         stress = gradients @ hooke(self.model.material).T
         stress[:, self.surface.nodes] = [self.surface.stress(case) for case in self.displacements.T]
         return stress
@@ -99,3 +120,9 @@ class Solution:
                 for contact, directions in zip(conditions.held, conditions.directions, strict=True)
             ]
         )
+
+
+@njit(cache=True)
+def _add_shares(means: Floats, cells: Indices, shares: Floats, tensors: Floats) -> None:
+    for case, cell, corner, i, j in np.ndindex(tensors.shape):
+        means[case, cells[cell, corner], i, j] += shares[cells[cell, corner]] * tensors[case, cell, corner, i, j]
