@@ -78,8 +78,8 @@ class Mesh:
         corners, count = self.facets[:, : self.facet_corners].T.astype(np.int64), len(self.points)
         keys = corners.min(axis=0) * count + corners.max(axis=0)
         if self.dimension == 3:
-            # Numbered afresh, since three nodes might not fit in one integer.
-            keys = np.unique(keys, return_inverse=True)[1] * 4 * count + corners.sum(axis=0)
+            # Three nodes tell a face from any other. Numbered afresh, since they might not fit in one integer.
+            keys = np.unique(keys, return_inverse=True)[1] * count + np.sort(corners, axis=0)[1]
         order = np.argsort(keys)
         repeats = np.flatnonzero(np.diff(keys[order]) == 0)
         return np.c_[order[repeats], order[repeats + 1]]
