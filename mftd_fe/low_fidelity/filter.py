@@ -9,6 +9,17 @@ from mftd_fe.geometry.model import Model
 
 WIDE = 6.5
 """Beyond this radius, in elements, cells share variables, so that the cost a cell stops growing with the radius."""
+CROWD = 130
+"""In a solid they do so once the radius takes in this many cells."""
+
+
+def _pitch(model: Model, radius: float) -> float:
+    """Of the bins whose cells share a variable. The fine one merges only a cell and its mirror image."""
+    fine = min(radius, model.size) / 100
+    if model.mesh.dimension == 2:
+        return radius / 3.5 if radius > WIDE * model.size else fine
+    # By the mean over the cells, so that the crowded part of a graded mesh counts.
+    return radius / 2.5 if 4.19 * radius**3 * np.mean(1 / model.mesh.volumes) > CROWD else fine
 
 
 class DensityFilter:
@@ -18,10 +29,8 @@ class DensityFilter:
         places, self._volumes = model.mesh.centres.copy(), model.mesh.volumes
         for mirror in model.mirrors:
             places[:, mirror.axis] = np.abs(places[:, mirror.axis] - mirror.position)
-        # The fine pitch merges only a cell and its mirror image.
-        pitch = radius / 3.5 if radius > WIDE * model.size else min(radius, model.size) / 100
         # The odd offset keeps the centres of a regular mesh off the bins' edges, where rounding would decide.
-        bins = np.floor((places - places.min(axis=0)) / pitch + 1 / np.pi).astype(np.int64)
+        bins = np.floor((places - places.min(axis=0)) / _pitch(model, radius) + 1 / np.pi).astype(np.int64)
         self._groups = np.unique(np.ravel_multi_index(tuple(bins.T), bins.max(axis=0) + 1), return_inverse=True)[1]
         self._group_volumes = np.bincount(self._groups, self._volumes)
         sources = np.column_stack([self.variables_of(coordinate) for coordinate in places.T])

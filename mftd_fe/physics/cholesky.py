@@ -46,20 +46,22 @@ def factor_size(pattern: Pattern, most: float) -> tuple[float, float]:
 class Cholesky:
     """The factor of a symmetric positive definite matrix, of which only the upper triangle is read.
 
-    With the `external` ordering CHOLMOD chooses the order of elimination; `natural` keeps the matrix's own.
+    With the `external` ordering CHOLMOD chooses the order of elimination. With `natural` it weighs the matrix's own
+    against those that it finds, and `given` takes that without a search.
     """
 
-    def __init__(self, matrix: csr_array, ordering: Literal["external", "natural"] = "external") -> None:
+    def __init__(self, matrix: csr_array, ordering: Literal["external", "natural", "given"] = "external") -> None:
         self._matrix, self._values = _wrap(matrix), matrix.data
         self._matrix.setOption(PETSc.Mat.Option.SPD, True)  # type: ignore[arg-type]
         options = PETSc.Options(PREFIX)
         for name, value in OPTIONS.items():
             options.setValue(name, value)
+        options.setValue("mat_cholmod_nmethods", str(int(ordering == "given")))
         self._solver = PETSc.PC().create(PETSc.COMM_SELF)
         self._solver.setOptionsPrefix(PREFIX)
         self._solver.setType("cholesky")
         self._solver.setFactorSolverType("cholmod")
-        self._solver.setFactorOrdering(ordering)
+        self._solver.setFactorOrdering("external" if ordering == "external" else "natural")
         self._solver.setOperators(self._matrix)
         self._factorise()
 

@@ -15,13 +15,15 @@ from mftd_fe.physics.system import Assemble, System
 
 ALWAYS_DIRECT = {2: 60_000, 3: 3_000}
 """In unknowns, by dimension."""
-LARGEST_FACTOR = 2e8
-"""In entries, which take about 10 bytes each."""
+LARGEST_FACTOR = 1.5e8
+"""In entries, which with CHOLMOD's copies of the matrix take about 18 bytes each."""
 MOST_ITERATIONS = 1000
+FEWEST_NODES = 500
+"""A level of so few is not coarsened."""
 
 # In nanoseconds on one core. Only their ratios matter.
-FACTOR_OPERATION, FACTOR_ENTRY, FIRST_SOLVE, FURTHER_SOLVE = 0.03, 12.0, 1.2, 0.3
-ITERATION = 2.5
+FACTOR_OPERATION, FACTOR_ENTRY, FIRST_SOLVE, FURTHER_SOLVE = 0.025, 28.0, 1.5, 0.3
+ITERATION = 3.5
 """For each value of the upper triangle."""
 PREPARATION = 8
 """Of multigrid, in iterations."""
@@ -35,8 +37,8 @@ class Accuracy:
     iterations: int
 
 
-EXACT = Accuracy(1e-6, 40)
-GUIDING = Accuracy(1e-3, 12)
+EXACT = Accuracy(1e-6, 25)
+GUIDING = Accuracy(1e-3, 9)
 """For a gradient that only steers an optimiser, with guesses. The error of the compliance is the square of this."""
 
 
@@ -64,11 +66,13 @@ class Solver:
         weights = from_corners(mesh) if mesh.cell_type == "tetra10" else from_grid(system.pattern, mesh.points)
         levels = [Coarsening(system.pattern, mesh.points, weights)]
         # Each further level costs iterations.
-        while _direct_cost((last := levels[-1]).pattern, iterations, 0) > iterative and last.pattern.nodes > 500:
+        while (
+            _direct_cost((last := levels[-1]).pattern, iterations, 0) > iterative and last.pattern.nodes > FEWEST_NODES
+        ):
             levels.append(Coarsening(last.pattern, last.points, from_grid(last.pattern, last.points)))
         self._multigrid, self._fits = Multigrid(system, levels), np.isfinite(direct)
         self._stop = Stop(
-            accuracy.tolerance, int(np.clip(direct / iteration, 4 * accuracy.iterations, MOST_ITERATIONS))
+            accuracy.tolerance, int(np.clip(direct / iteration, 6 * accuracy.iterations, MOST_ITERATIONS))
         )
 
     def equilibrium(self, assemble: Assemble, guesses: Guesses | None = None) -> Response:

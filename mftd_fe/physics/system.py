@@ -71,7 +71,7 @@ class System:
         values[self.pattern.diagonal(rows) + axes] = springs
         assemble(values)
         if self._factor is None:
-            self._factor = Cholesky(self.pattern.matrix(values), "natural")
+            self._factor = Cholesky(self.pattern.matrix(values), "natural" if self.mesh.dimension == 2 else "given")
         else:
             self._factor.update(values)
         factor = self._factor
