@@ -16,8 +16,11 @@ import meshio
 import numpy as np
 import pytest
 
+from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.reading import read_outline
+from mftd_fe.high_fidelity.voxel import VoxelEvaluator
 from mftd_fe.runs.folder import RunFolder
+from mftd_fe.runs.timings import read_timings
 
 PROBLEM = Path(__file__).parents[1] / "problems" / "lbracket-paper.toml"
 SMALL = {"volume": [0.4, 0.6], "filter_radii": [0.15, 0.25], "overlap": "scaled", "seeds": 12, "mutants": 2}
@@ -105,6 +108,32 @@ def test_any_number_of_ranks_gives_the_same_front(unbroken, tmp_path, ranks):
     assert f"{ranks} workers" in done.stderr
     assert done.stdout.count("Next:") == 1
     assert results(tmp_path / "run") == results(unbroken[0])
+
+
+def test_a_run_goes_on_with_two_ranks_for_each_design(unbroken, tmp_path):
+    folder = shutil.copytree(unbroken[0], tmp_path / "run")
+    done = run(command(folder, "--ranks-per-design=2", ranks=2, generations=5))
+    assert "1 worker on groups of 2 ranks" in done.stderr
+    alone = VoxelEvaluator(read_model(folder / "inputs" / "problem.toml")[1])
+    new = [design for design in RunFolder(folder).checkpoint().population.elites if design.id.startswith("g5")]
+    assert new
+    for design in new:
+        assert design.quantities["peak_stress"] == pytest.approx(alone(design.density).quantities["peak_stress"])
+
+
+@pytest.mark.parametrize(("ranks", "message"), [(None, "needs several ranks"), (3, "These do: 1, 3")])
+def test_groups_that_do_not_fit_the_ranks_are_refused(tmp_path, ranks, message):
+    assert run(command(tmp_path / "run", "--ranks-per-design=2", ranks=ranks), 2).stderr.count(message) == 1
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_timings_account_for_the_whole_run(unbroken):
+    batches, checkpoint = read_timings(unbroken[0]), RunFolder(unbroken[0]).checkpoint()
+    for generation, record in enumerate(checkpoint.population.history):
+        times = [seconds for batch in batches if batch.generation == generation for _, seconds in batch.tasks]
+        assert sum(times) == pytest.approx(sum(tally.seconds for tally in record.stages.values()))
+    clock = sum(batch.serial + batch.elapsed for batch in batches if batch.generation in range(5))
+    assert clock == pytest.approx(checkpoint.seconds[-1], abs=0.5)
 
 
 def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(unbroken, tmp_path):

@@ -18,6 +18,9 @@ def run(
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key, as in search.seed=3.")
     ] = None,
     workers: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes; one a core by default.")] = None,
+    ranks_per_design: Annotated[
+        int, Option(metavar="K", help="Under mpiexec, solve each design on K ranks: for designs too large for one.")
+    ] = 1,
     minutes: Annotated[float | None, Option(metavar="M", min=0, help="Deliver the best found by this time.")] = None,
     trust: Trust = False,
 ) -> None:
@@ -26,7 +29,7 @@ def run(
     Under mpiexec, every rank works.
     """
     try:
-        results = launch(problem, out, overrides or (), workers, minutes, trust, {})
+        results = launch(problem, out, overrides or (), workers, ranks_per_design, minutes, trust, {})
     except KeyboardInterrupt:
         print("Interrupted. The same command goes on from here", file=sys.stderr)
         raise

@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.physics import delegation
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.conjugate_gradients import Guesses
 from mftd_fe.physics.design_cells import DesignCells
-from mftd_fe.physics.equilibrium import Response
+from mftd_fe.physics.equilibrium import Equilibrium, Response
 from mftd_fe.physics.node_matrix import Axes
 from mftd_fe.physics.scaled_stiffness import ScaledStiffness
 from mftd_fe.physics.solvers import EXACT, Accuracy, Solver
@@ -32,11 +33,16 @@ class Body:
         self.conditions = place_conditions(model, self.mesh)
         system = System(self.mesh, self.conditions)
         self.stiffness = ScaledStiffness(nodes, design.stiffness, design.kinds[self.cells], system.pattern)
-        self._solver = Solver(system, len(model.cases), accuracy)
+        group, solves = delegation.delegate, len(model.cases)
+        self._solver = (
+            group.stiffness(model, self.mesh, self.conditions, solves) if group else Solver(system, solves, accuracy)
+        )
         self._hooke, self._axes = hooke(model.material), system.pattern.axes
 
     def equilibrium(self, stiffness_scales: Floats, guesses: Guesses | None = None) -> Response:
         """For every case and adjoint, valid until the next call."""
+        if not isinstance(self._solver, Solver):
+            return Equilibrium(self.conditions, self._solver.factorise(stiffness_scales))
         return self._solver.equilibrium(partial(self.stiffness.add, stiffness_scales), guesses)
 
     @cached_property

@@ -57,9 +57,9 @@ def _body(solution: Solution) -> Iterator[str]:
         yield _line(model.thickness)
 
 
-def _freedom(unknown: int, dimension: int) -> tuple[int, int]:
+def _freedom(unknown: int | np.integer, dimension: int) -> tuple[int, int]:
     """Its node and axis, counted from 1."""
-    return unknown // dimension + 1, unknown % dimension + 1
+    return int(unknown) // dimension + 1, int(unknown) % dimension + 1
 
 
 def _constraints(unknowns: Indices, rows: Floats, dimension: int, free: Mask | bool = True) -> Iterator[str]:

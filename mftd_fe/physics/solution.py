@@ -11,6 +11,7 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
+from mftd_fe.physics import delegation
 from mftd_fe.physics.assembly import Assembler
 from mftd_fe.physics.cholesky import Cholesky
 from mftd_fe.physics.conditions import PENALTY, place_conditions
@@ -46,6 +47,9 @@ class Solution:
             raise Infeasible("it does not carry its load")
 
     def _equilibrium(self, solves: int) -> Response:
+        if delegation.delegate:
+            shared = delegation.delegate.stiffness(self.model, self.mesh, self.conditions, solves)
+            return Equilibrium(self.conditions, shared.factorise())
         if self.mesh.dimension == 2:
             return Equilibrium(self.conditions, Cholesky(self.assembler.stiffness() + self.conditions.springs).solve)
         system = System(self.mesh, self.conditions, ranks := elimination_ranks(self.mesh))

@@ -35,12 +35,14 @@ def run(
     mutation: Callable[[Model, shapely.Polygon, Generator], shapely.Geometry | Floats] | None = None,
     crossover: Crossover | None = None,
     workers: int | None = None,
+    ranks_per_design: int = 1,
     minutes: float | None = None,
     trust: bool = False,
 ) -> Front:
     """Start, continue or extend the run in the folder `out`. A function replaces any that the problem names.
 
-    Under MPI every rank calls this, and every rank gets the front, or the error.
+    Under MPI every rank calls this, and every rank gets the front, or the error. Groups of `ranks_per_design`
+    ranks share each design's solves.
     """
     from mpi4py import MPI
 
@@ -48,7 +50,7 @@ def run(
     functions = {role: function for role, function in given.items() if function is not None}
     failure = None
     try:
-        launch(problem, Path(out), (), workers, minutes, trust, functions)
+        launch(problem, Path(out), (), workers, ranks_per_design, minutes, trust, functions)
     except BaseException as error:
         failure = error
     if failure := MPI.COMM_WORLD.bcast(failure) if MPI.COMM_WORLD.size > 1 else failure:
@@ -63,6 +65,7 @@ def launch(
     out: Path,
     overrides: Sequence[str],
     workers: int | None,
+    ranks_per_design: int,
     minutes: float | None,
     trust: bool,
     functions: Mapping[str, Any],
@@ -70,9 +73,7 @@ def launch(
     """Only rank 0 gets the results, or an error."""
     from mftd_fe.runs.workers.pool import start_workers
 
-    if workers is not None and workers < 1:
-        raise InputError(f"workers = {workers} must be at least 1")
-    with start_workers(workers, WARM_UPS) as pool:
+    with start_workers(workers, WARM_UPS, ranks_per_design) as pool:
         if pool is None:
             return None
         from mftd_fe.runs.start import run_problem

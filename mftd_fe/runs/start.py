@@ -79,6 +79,7 @@ def drive(
     with folder.claimed(identity(problem, model), details(problem)):
         keep_inputs(problem, folder.path)
         workers = f"{len(pool.workers)} worker{'s' if len(pool.workers) > 1 else ''}"
+        workers += f" on groups of {pool.ranks_per_design} ranks" if pool.ranks_per_design > 1 else ""
         progress.say(f"{problem.name}: {len(model.mesh.cells):,} cells, {recipe.elite_count} elites, {workers}")
         for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
             progress.say(note)

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
 
 from mftd_fe.evolution.tasks import Job, Outcome
+from mftd_fe.physics.delegation import Request
 
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS", "IGL_NUM_THREADS"], "1"
@@ -18,10 +19,13 @@ ONE_THREAD = dict.fromkeys(
 # With these, a worker's own MPI would try to join the ranks' job, and fail.
 LAUNCHER_VARIABLES = ("PMI", "HYDRA", "OMPI_")
 
+type Answer = Callable[[Request], object]
+
 
 class LocalWorker:
-    def __init__(self, warm_ups: Sequence[str]) -> None:
-        self._warm_ups = warm_ups
+    def __init__(self, warm_ups: Sequence[str], answer: Answer | None = None) -> None:
+        """With `answer`, the worker asks for its solves, and `receive` answers one request at a time."""
+        self._arguments, self._answer = ["in-group" if answer else "alone", *warm_ups], answer
         self._context: object = None
         self._jobs: deque[Job] = deque()
         self._crashed: Job | None = None
@@ -69,6 +73,11 @@ class LocalWorker:
             return None
         if isinstance(reply, Exception):
             raise reply
+        if self._answer and isinstance(reply, Request):
+            answer = self._answer(reply)
+            with suppress(ConnectionError):
+                self.connection.send(answer)
+            return None
         self._jobs.popleft()
         self._since = time.monotonic()
         return reply
@@ -86,7 +95,7 @@ class LocalWorker:
         self.connection, far_end = Pipe()
         with far_end:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "mftd_fe.runs.workers.process", str(far_end.fileno()), *self._warm_ups],
+                [sys.executable, "-P", "-m", "mftd_fe.runs.workers.process", str(far_end.fileno()), *self._arguments],
                 env=environment | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 pass_fds=[far_end.fileno()],
                 stdin=subprocess.DEVNULL,

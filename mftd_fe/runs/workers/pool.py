@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -13,8 +14,9 @@ from mpi4py import MPI
 
 from mftd_fe.errors import InputError
 from mftd_fe.evolution.tasks import Job, Outcome
-from mftd_fe.runs.workers.local import LocalWorker
+from mftd_fe.runs.workers.local import Answer, LocalWorker
 from mftd_fe.runs.workers.ranks import POLL_SECONDS, RemoteWorker, relay
+from mftd_fe.runs.workers.signals import INTERRUPTS, ignore_interrupts, postponed
 
 BATCH_SECONDS = 0.2
 
@@ -22,9 +24,9 @@ type Worker = LocalWorker | RemoteWorker
 
 
 class Pool:
-    def __init__(self, workers: Sequence[Worker], stop: Event | None = None) -> None:
+    def __init__(self, workers: Sequence[Worker], stop: Event | None = None, ranks_per_design: int = 1) -> None:
         """`stop` interrupts a pool on another thread, which no signal reaches."""
-        self.workers, self._stop = workers, stop or Event()
+        self.workers, self._stop, self.ranks_per_design = workers, stop or Event(), ranks_per_design
         self.started = time.monotonic()
         self._usual_seconds: dict[str, float] = {}
 
@@ -69,20 +71,59 @@ class Pool:
 
 
 @contextmanager
-def start_workers(count: int | None, warm_ups: Sequence[str] = ()) -> Iterator[Pool | None]:
-    """Start a worker under each MPI rank, or else `count` of them, by default one for each core.
+def start_workers(count: int | None, warm_ups: Sequence[str] = (), ranks_per_design: int = 1) -> Iterator[Pool | None]:
+    """Start a worker under each MPI rank or group of ranks, or else `count` of them, by default one for each core.
 
     Each first calls the `warm_ups`, named as "module:function". Rank 0 gets the pool at once. Any other rank gets
     None, after rank 0 has left the block.
     """
     world = MPI.COMM_WORLD
-    if world.rank > 0:
-        relay(world, warm_ups)
+    if refusal := _refusal(count, ranks_per_design, world.size):
+        if world.rank == 0:
+            raise InputError(refusal)
         yield None
         return
+    if world.rank > 0:
+        ignore_interrupts()
     with ExitStack() as stack:
-        remote = [stack.enter_context(closing(RemoteWorker(world, rank))) for rank in range(1, world.size)]
-        if remote and count is not None:
-            raise InputError("--workers cannot be used under mpiexec, where each rank has one worker")
-        count = 1 if remote else count or len(os.sched_getaffinity(0))
-        yield Pool([*(stack.enter_context(closing(LocalWorker(warm_ups))) for _ in range(count)), *remote])
+        # Before all else, so that whatever befalls rank 0, it tells the others to stop.
+        leaders = range(ranks_per_design, world.size, ranks_per_design) if world.rank == 0 else []
+        remote = [stack.enter_context(closing(RemoteWorker(world, rank))) for rank in leaders]
+        answer = _join_group(world, ranks_per_design, stack) if ranks_per_design > 1 else None
+        if world.rank == 0:
+            count = 1 if world.size > 1 else count or len(os.sched_getaffinity(0))
+            local = [stack.enter_context(closing(LocalWorker(warm_ups, answer))) for _ in range(count)]
+            yield Pool([*local, *remote], ranks_per_design=ranks_per_design)
+            return
+        if world.rank % ranks_per_design == 0:
+            relay(world, warm_ups, answer)
+    yield None
+
+
+def _refusal(count: int | None, ranks_per_design: int, ranks: int) -> str | None:
+    option = f"--ranks-per-design {ranks_per_design}"
+    if count is not None and count < 1:
+        return f"workers = {count} must be at least 1"
+    if count is not None and ranks > 1:
+        return "--workers cannot be used under mpiexec, where the ranks set the number of workers"
+    if ranks_per_design < 1:
+        return f"{option} must be at least 1"
+    if ranks_per_design > ranks == 1:
+        return f"{option} needs several ranks. Start the command with mpiexec -n {ranks_per_design}, or a multiple"
+    if ranks % ranks_per_design:
+        divisors = ", ".join(str(size) for size in range(1, ranks + 1) if ranks % size == 0)
+        return f"{option} does not divide the {ranks} ranks. These do: {divisors}"
+    return None
+
+
+def _join_group(world: MPI.Comm, size: int, stack: ExitStack) -> Answer | None:
+    """A group's first rank gets its way to answer requests, until `stack` closes. The others serve it until then."""
+    # PETSc starts on all ranks at once, and takes these signals from Python as it does.
+    with postponed(*INTERRUPTS, signal.SIGPIPE):
+        from mftd_fe.runs.workers.group import Group
+
+        group = Group(world, size)
+        if world.rank % size == 0:
+            return stack.enter_context(closing(group)).answer
+    group.follow()
+    return None

@@ -5,11 +5,22 @@ import pkgutil
 import signal
 import sys
 import traceback
+from functools import partial
 from multiprocessing.connection import Connection
 
 from mftd_fe.errors import InputError
+from mftd_fe.physics import delegation
+from mftd_fe.runs.workers.signals import ignore_interrupts, postponed
 
 PR_SET_PDEATHSIG = 1
+
+
+def ask(connection: Connection, request: delegation.Request) -> object:
+    """Have this worker's group of ranks act on a request."""
+    # An evaluator's time limit must not leave the answer in the pipe.
+    with postponed(signal.SIGALRM):
+        connection.send(request)
+        return connection.recv()
 
 
 def serve(connection: Connection, warm_ups: list[str]) -> None:
@@ -18,6 +29,8 @@ def serve(connection: Connection, warm_ups: list[str]) -> None:
     try:
         for name in warm_ups:
             pkgutil.resolve_name(name)()
+        # Again, since PETSc sets its own handlers as it loads.
+        ignore_interrupts()
         while True:
             message = connection.recv()
             if isinstance(message, list):
@@ -38,10 +51,11 @@ def serve(connection: Connection, warm_ups: list[str]) -> None:
 if __name__ == "__main__":
     # The kernel does this, since a solver that hangs holds the GIL and no thread of ours could.
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    # A queue signals every process of a job, and it is the supervisor that decides what to do.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    ignore_interrupts()
+    supervisor = Connection(int(sys.argv[1]))
+    if sys.argv[2] == "in-group":
+        delegation.delegate = delegation.Delegate(partial(ask, supervisor))
     try:
-        serve(Connection(int(sys.argv[1])), sys.argv[2:])
+        serve(supervisor, sys.argv[3:])
     except (EOFError, ConnectionError):
         sys.exit()

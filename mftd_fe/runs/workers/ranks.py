@@ -1,6 +1,5 @@
 """Workers under other MPI ranks. Each rank only relays messages between rank 0 and a worker process of its own."""
 
-import signal
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -9,7 +8,7 @@ from multiprocessing.connection import wait
 from mpi4py import MPI
 
 from mftd_fe.evolution.tasks import Outcome
-from mftd_fe.runs.workers.local import LocalWorker
+from mftd_fe.runs.workers.local import Answer, LocalWorker
 
 # Ranks sleep between probes, because a blocking MPI call would spin on the core that the worker needs.
 POLL_SECONDS = 0.002
@@ -38,12 +37,10 @@ class RemoteWorker:
             pass
 
 
-def relay(communicator: MPI.Comm, warm_ups: Sequence[str]) -> None:
+def relay(communicator: MPI.Comm, warm_ups: Sequence[str], answer: Answer | None) -> None:
     """Serve rank 0 until it says to stop. Errors go to rank 0, which ends the run with one message."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     try:
-        with closing(LocalWorker(warm_ups)) as worker:
+        with closing(LocalWorker(warm_ups, answer)) as worker:
             _pass_messages(communicator, worker)
     except Exception as error:
         request = communicator.isend(error, 0)
