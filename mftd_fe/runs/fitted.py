@@ -42,7 +42,7 @@ class Budget:
 BUDGETS = {
     "quick": Budget(seeds=7, generations=1, mutants=3, children=2, elites=14, steps=7, parts=7),
     "normal": Budget(seeds=28, generations=7, mutants=10, children=4, elites=35, steps=15, parts=37),
-    "thorough": Budget(seeds=126, generations=20, mutants=84, children=42, elites=105, steps=24, parts=61),
+    "thorough": Budget(seeds=126, generations=12, mutants=252, children=126, elites=105, steps=24, parts=61),
 }
 MUTATIONS = {"refinement": 0.35, "new holes": 0.25, "fewer members": 0.2, "density": 0.2}
 RADII_IN_GRAINS = (2.0, 3.5)
