@@ -51,7 +51,8 @@ def box_model(mesh, supports, loads, weights=((0, 0, 0),)):
     """`weights` has a force per volume for each case."""
     size = float(np.cbrt(mesh.volumes.mean() * (1 if mesh.cell_type == "hexahedron" else 6)))
     return SolidModel(
-        space=Solid(mesh, np.zeros(len(mesh.boundary), int)),
+        space=(space := Solid(mesh, np.zeros(len(mesh.boundary), int))),
+        coarse=space,
         mesh=mesh.first_order(),
         size=size,
         full_area=float(mesh.volumes.sum()),

@@ -19,9 +19,8 @@ from mftd_fe.evolution.design import Design
 from mftd_fe.geometry.building import read_model
 from mftd_fe.high_fidelity.aim import REPAIR
 from mftd_fe.high_fidelity.fitted import analyse_shape
+from mftd_fe.high_fidelity.plane_workshop import PlaneWorkshop
 from mftd_fe.high_fidelity.refinement import Refinement
-from mftd_fe.high_fidelity.site import Site
-from mftd_fe.high_fidelity.tracing import Tracer
 from mftd_fe.problem.evaluator import Evaluator
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.export import lightest_holding
@@ -50,7 +49,7 @@ def run(problem):
 def judged(tmp_path_factory):
     """Judges one shape, by a function or by the keys of an [evaluator] table."""
     problem, model = read_model(plate(tmp_path_factory.mktemp("plate")), SMALL)
-    tracer = Tracer(Site(model))
+    tracer = PlaneWorkshop(model)
     analysis = analyse_shape(tracer.site, tracer.shape(FRAME.buffer(4)))
 
     def by(folder, function=None, **table):
@@ -169,7 +168,7 @@ def test_analyse_prints_a_constrained_quantity_as_json(tmp_path):
 
 @pytest.mark.parametrize(("name", "change"), [("compliance", 0.9), ("peak_displacement", 0.9), ("frequency", 1.15)])
 def test_refinement_holds_a_bound(tmp_path, name, change):
-    tracer = Tracer(Site(read_model(plate(tmp_path), [*SMALL, "material.density=1e-3"])[1]))
+    tracer = PlaneWorkshop(read_model(plate(tmp_path), [*SMALL, "material.density=1e-3"])[1])
     shape = tracer.shape(shapely.LineString([(-5, 30), (100, 20), (-5, 10)]).buffer(5))
     volume = shape.outline.area / 4000
     bound = change * Refinement(tracer, shape, volume, bounds={name: 1}).current.quantities[name]

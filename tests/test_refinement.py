@@ -15,9 +15,8 @@ from mftd_fe.high_fidelity.carving import with_holes, without_stubs
 from mftd_fe.high_fidelity.fitted import analyse_shape, mesh_shape
 from mftd_fe.high_fidelity.limits import Limits, least_thickness
 from mftd_fe.high_fidelity.minimax import minimax_step
+from mftd_fe.high_fidelity.plane_workshop import PlaneWorkshop
 from mftd_fe.high_fidelity.refinement import Refinement
-from mftd_fe.high_fidelity.site import Site
-from mftd_fe.high_fidelity.tracing import Tracer
 from mftd_fe.high_fidelity.verification import verify
 from mftd_fe.physics.shape_derivative import ShapeDerivative
 
@@ -27,7 +26,7 @@ TRUSS = shapely.MultiLineString(
 
 
 def tracer_for(tmp_path, tables=WALL + TIP, *overrides, script=PLATE):
-    return Tracer(Site(model_of(written(tmp_path / "part.geo", script), tables, "geometry.size=1.5", *overrides)))
+    return PlaneWorkshop(model_of(written(tmp_path / "part.geo", script), tables, "geometry.size=1.5", *overrides))
 
 
 def test_derivatives_match_finite_differences(tmp_path):
@@ -51,7 +50,7 @@ def test_derivatives_match_finite_differences(tmp_path):
         softening = (ahead.solution.compliance - behind.solution.compliance)[case] / 2
         assert derivative.compliance() @ step == pytest.approx(softening, rel=1e-3)
     assert Limits(site, motion).area_rates() @ step == pytest.approx(
-        (ahead.outline.area - behind.outline.area) / 2, rel=1e-3
+        (ahead.measure - behind.measure) / 2, rel=1e-3
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from mftd_fe.cli.define import Trust
+from mftd_fe.cli.points import POINT, point_in
 from mftd_fe.runs import api
 
 
@@ -14,7 +15,7 @@ def analyse(
     part: Annotated[
         Path | None, Option(metavar="FILE", help="A part's CAD or mesh file. Default: the whole space.")
     ] = None,
-    at: Annotated[tuple[float, float] | None, Option(metavar="X Y", help="Also give the stress at this point.")] = None,
+    at: Annotated[str | None, Option(metavar=POINT, help="Also give the stress at this point.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key of the problem file.")
@@ -26,6 +27,6 @@ def analyse(
 
     from mftd_fe.report.appraisal_lines import appraisal_lines
 
-    result = api.analyse(problem, part, at, overrides=overrides or (), trust=trust)
+    result = api.analyse(problem, part, point_in(at), overrides=overrides or (), trust=trust)
     # JSON has no infinity, which is the buckling factor of a part in tension.
     print(to_json(result, indent=2, inf_nan_mode="null").decode() if as_json else "\n".join(appraisal_lines(result)))

@@ -15,36 +15,42 @@ WAVES = 24
 
 @dataclass(frozen=True, eq=False)
 class Drift:
-    """A sum of plane waves, with a row of `amplitudes` (swell, x, y) for each. It lies in space, not on one shape."""
+    """A sum of plane waves, each with a row of `amplitudes` (swell, x, y...). It lies in space, not on one shape."""
 
     wave_vectors: Floats
     phases: Floats
     amplitudes: Floats
 
     @staticmethod
-    def random(length: float, rng: Generator) -> "Drift":
+    def random(length: float, rng: Generator, dimension: int = 2) -> "Drift":
         """About a Gaussian random field with that correlation length."""
-        waves, phases = rng.normal(size=(WAVES, 2)) / length, rng.uniform(0, 2 * np.pi, WAVES)
-        return Drift(waves, phases, rng.normal(size=(WAVES, 3)))
+        waves, phases = rng.normal(size=(WAVES, dimension)) / length, rng.uniform(0, 2 * np.pi, WAVES)
+        return Drift(waves, phases, rng.normal(size=(WAVES, 1 + dimension)))
 
     @staticmethod
     def sum(drifts: list["Drift"], weights: Floats) -> "Drift":
         scaled = [replace(each, amplitudes=w * each.amplitudes) for each, w in zip(drifts, weights, strict=True)]
         return Drift(*map(np.concatenate, zip(*(vars(each).values() for each in scaled), strict=True)))
 
+    def outward(self, points: Floats, normals: Floats, shares: Floats) -> Floats:
+        """The move at points that stand for these shares of a boundary. Its mean square is one."""
+        if not len(self.phases):
+            return np.zeros(len(points))
+        field = np.cos(points @ self.wave_vectors.T + self.phases) @ self.amplitudes
+        moves = field[:, 0] + (field[:, 1:] * normals).sum(axis=1)
+        # The volume is held, so a mean would only be undone.
+        moves -= shares @ moves
+        return moves / (np.sqrt(shares @ moves**2) or 1)
+
     def on(self, motion: Motion) -> tuple[Floats, csr_array, Floats]:
-        """Along the edges: the outward move, with a mean square of one; its rates; and each point's share of length."""
+        """Along the edges: the outward move, its rates, and each point's share of length."""
         rules = [gauss_rule(edge.breaks) for edge in motion.shape.edges]
         edges = np.repeat(np.arange(len(rules)), [len(t) for t, _ in rules])
         t, weights = np.hstack(rules)
         tangents = motion.at(edges, t, 1)
         normals, shares = to_the_right(tangents), weights * np.linalg.norm(tangents, axis=1)
         shares /= shares.sum()
-        field = np.cos(motion.at(edges, t) @ self.wave_vectors.T + self.phases) @ self.amplitudes
-        moves = field[:, 0] + (field[:, 1:] * normals).sum(axis=1)
-        # The volume is held, so a mean would only be undone.
-        moves -= shares @ moves
-        moves /= np.sqrt(shares @ moves**2) or 1
+        moves = self.outward(motion.at(edges, t), normals, shares)
         return moves, motion.rate(edges, t, normals / motion.shape.wall.grain), shares
 
 

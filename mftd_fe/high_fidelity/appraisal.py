@@ -1,34 +1,49 @@
 """One converged analysis of the design space or of a user's part, with all that `mftd analyse` reports."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible, InputError
-from mftd_fe.geometry.model import PlaneModel
-from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.reading import read_outline
-from mftd_fe.high_fidelity.convergence import converge
-from mftd_fe.high_fidelity.singularities import in_zones, part_zones, support_zones
-from mftd_fe.physics.stress import COMPONENTS
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.model import COARSENESS, SolidModel
+from mftd_fe.geometry.solids.reading import read_solid
+from mftd_fe.geometry.solids.surface_file import read_surface
+from mftd_fe.high_fidelity.convergence import Convergence, converge
+from mftd_fe.high_fidelity.singularities import Zone, in_zones, part_zones, support_zones
+from mftd_fe.high_fidelity.solids.verification import converge_solid, converge_surface
+from mftd_fe.high_fidelity.solids.zones import held_zones, solid_zones
+from mftd_fe.physics.probing import probed
+from mftd_fe.physics.stress import COMPONENTS, von_mises
+
+TYPED = 2e-4
+"""How far a point that people type may miss the boundary, as a share of the extent."""
 
 
 def appraise(
-    model: PlaneModel, part: Path | None = None, at: tuple[float, float] | None = None, names: Collection[str] = ()
+    model: Model, part: Path | None = None, at: Sequence[float] | None = None, names: Collection[str] = ()
 ) -> dict[str, Any]:
     """Plain values, fit for JSON. The figures at the top, and the `probe` at a point, are the governing case's.
 
     `names` asks for further built-in quantities.
     """
-    outline = model.space if part is None else read_outline(part, model.unit, placement=model.placement)
-    zones = support_zones(model) if part is None else part_zones(model)
-    probes = np.empty((0, 2)) if at is None else _within(outline, np.asarray(at, float))[None]
+    dimension = model.mesh.dimension
+    if at is not None and len(at) != dimension:
+        raise InputError(
+            f"--at needs {dimension} coordinates, since the problem is {'plane' if dimension == 2 else 'solid'}"
+        )
+    wanted = np.reshape(np.array(at if at is not None else (), float), (-1, dimension))
     try:
-        convergence = converge(model, outline, zones, probes)
+        if isinstance(model, SolidModel):
+            convergence, zones, probes = _converged_solid(model, part, wanted)
+        else:
+            convergence, zones, probes = _converged_plane(cast(PlaneModel, model), part, wanted)
         quantities = convergence.quantities(names)
     except Infeasible as error:
         raise InputError(f"{part or 'the design space'} cannot be analysed: {error}") from error
@@ -36,7 +51,7 @@ def appraise(
 
     cases = {}
     for index, (case, reactions) in enumerate(zip(model.cases, solution.reactions().swapaxes(0, 1), strict=True)):
-        totals = {support.name: np.zeros(2) for support in model.supports}
+        totals = {support.name: np.zeros(dimension) for support in model.supports}
         for support, reaction in zip(model.supports, reactions, strict=True):
             totals[support.name] += reaction
         cases[case] = {
@@ -44,12 +59,12 @@ def appraise(
             "compliance": float(solution.compliance[index]),
             "reactions": {name: total.tolist() for name, total in totals.items()},
         }
-        for node in solution.mesh.nearest_nodes(probes):
+        for displacement, stress in zip(*(values[index] for values in probed(solution, probes)), strict=True):
             cases[case]["probe"] = {
                 "at": probes[0].tolist(),
-                "displacement": solution.displacements[2 * node : 2 * node + 2, index].tolist(),
-                "stress": dict(zip(COMPONENTS, solution.stress[index, node].tolist(), strict=False)),
-                "von_mises": float(solution.von_mises[index, node]),
+                "displacement": displacement.tolist(),
+                "stress": dict(zip(COMPONENTS, stress.tolist(), strict=False)),
+                "von_mises": float(von_mises(stress)),
                 "in_zone": bool(in_zones(probes, zones)[0]),
             }
     evaluation = analysis.evaluation
@@ -71,13 +86,43 @@ def appraise(
     }
 
 
-def _within(outline: Outline, point: Floats) -> Floats:
-    """The point, or the boundary's nearest one if it lies there to the digits that people type."""
-    nearest = [curve.at(curve.locate(point)) for curve in outline.curves]
-    distances = np.linalg.norm(nearest - point, axis=1)
-    if distances.min() < 2e-4 * outline.extent:
-        return nearest[distances.argmin()]
-    if not shapely.contains_xy(outline.polygon, *point):
-        x, y = nearest[distances.argmin()]
-        raise InputError(f"--at {point[0]:g} {point[1]:g} is not in the material. The nearest point is {x:.6g} {y:.6g}")
+def _converged_plane(model: PlaneModel, part: Path | None, wanted: Floats) -> tuple[Convergence, list[Zone], Floats]:
+    outline = model.space if part is None else read_outline(part, model.unit, placement=model.placement)
+    zones, probes = support_zones(model) if part is None else part_zones(model), wanted.copy()
+    for point in probes:
+        feet = np.array([curve.at(curve.locate(point)) for curve in outline.curves])
+        nearest = feet[np.linalg.norm(feet - point, axis=1).argmin()]
+        point[:] = _within(point, nearest, shapely.contains_xy(outline.polygon, *point), TYPED * outline.extent)
+    return converge(model, outline, zones, probes), zones, probes
+
+
+def _converged_solid(model: SolidModel, part: Path | None, wanted: Floats) -> tuple[Convergence, list[Zone], Floats]:
+    zones = held_zones(model) if part is None else solid_zones(model)
+
+    def within(skin: Facets, slack: float) -> Floats:
+        nearest = skin.nearest(wanted)[2]
+        found = [
+            _within(point, foot, skin.depth(point[None])[0] > 0, slack)
+            for point, foot in zip(wanted, nearest, strict=True)
+        ]
+        return np.reshape(found, (-1, 3))
+
+    if part is not None and part.suffix.lower() == ".stl":
+        if not part.is_file():
+            raise InputError(f"there is no file {part}")
+        probes = within(surface := read_surface(part), TYPED * model.extent + model.size / 50)
+        return converge_surface(model, surface, zones, probes), zones, probes
+    solid = model.coarse if part is None else read_solid(part, model.unit, COARSENESS * model.size, model.patches)
+    # A point on a curved face lies a little off its facets, and stays where it is.
+    within(solid.skin, TYPED * model.extent + 2 * solid.skin.sag)
+    return converge_solid(model, solid, zones, wanted), zones, wanted
+
+
+def _within(point: Floats, nearest: Floats, inside: bool, slack: float) -> Floats:
+    """The point, or the boundary's `nearest` one if it all but lies there."""
+    if np.linalg.norm(nearest - point) < slack:
+        return nearest
+    if not inside:
+        given, found = (" ".join(f"{value:.6g}" for value in each) for each in (point, nearest))
+        raise InputError(f"--at {given} is not in the material. The nearest point is {found}")
     return point

@@ -10,7 +10,9 @@ from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
 from mftd_fe.geometry.outline import Outline
-from mftd_fe.high_fidelity.fitted import Analysis
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.surface_file import write_surface
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.verification import write_fields
 from mftd_fe.physics.calculix import write_deck
 
@@ -29,8 +31,17 @@ class Candidate:
 
     @property
     def outline(self) -> Outline:
-        """The exact boundary, in lines, arcs and splines."""
-        return self.analysis.outline
+        """The exact boundary of a plane part, in lines, arcs and splines."""
+        if not isinstance(self.analysis.body, Outline):
+            raise AttributeError("a solid has no outline or polygon. Use its `surface` or `mesh`")
+        return self.analysis.body
+
+    @property
+    def surface(self) -> Facets:
+        """The boundary of a solid part, as `points` and `triangles`."""
+        if not isinstance(self.analysis.body, Facets):
+            raise AttributeError("a plane part has no surface. Use its `outline` or `mesh`")
+        return self.analysis.body
 
     @property
     def polygon(self) -> shapely.Polygon:
@@ -38,7 +49,7 @@ class Candidate:
 
     @property
     def mesh(self) -> Mesh:
-        """Curved six-node triangles."""
+        """Curved six-node triangles, or ten-node tetrahedra."""
         return self.analysis.solution.mesh
 
     @property
@@ -47,13 +58,17 @@ class Candidate:
         return self.analysis.solution.groups
 
     def write(self, name: str | Path) -> Path:
-        """Write a deck, the mesh with its stress, or the outline, by the suffix. A bare name goes into `folder`."""
+        """Write a deck, the mesh with its stress, or the boundary, by the suffix. A bare name goes into `folder`."""
         path, model = self.folder / name, self.model
         match path.suffix.lower():
             case ".inp":
                 write_deck(self.analysis.solution, path)
             case ".vtu":
                 write_fields(self.analysis, path)
+            case ".stl" if isinstance(self.analysis.body, Facets):
+                write_surface(self.surface, path)
+            case _ if isinstance(self.analysis.body, Facets):
+                raise ValueError(f"{path.name}: a solid can be written as .stl, .vtu or .inp")
             case _:
                 write_outline(self.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
         return path

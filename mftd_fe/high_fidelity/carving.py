@@ -5,7 +5,8 @@ import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.shape import Shape
-from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
+from mftd_fe.high_fidelity.analysis import Analysis
+from mftd_fe.high_fidelity.fitted import analyse_shape
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.high_fidelity.tracing import NOTHING, Tracer, largest
 
@@ -30,7 +31,7 @@ def _idle(analysis: Analysis, share: float) -> shapely.Geometry:
 
 def stubs(site: Site, analysis: Analysis) -> shapely.Geometry:
     """Dead ends, such as what is left of a broken member. An idle link to a support or solid region is not one."""
-    model, polygon = site.model, analysis.outline.polygon
+    model, polygon = site.model, analysis.body.polygon
     dead = shapely.get_parts(_idle(analysis, DEAD) - model.solid.buffer(site.grain / 2))
     stubs = NOTHING
     for piece in dead[shapely.area(dead) > 1.5 * site.grain**2]:

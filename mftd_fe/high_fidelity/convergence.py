@@ -8,19 +8,29 @@ import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.triangulation import NO_POINTS, fit_mesh
-from mftd_fe.high_fidelity.fitted import Analysis, near, within_zones
+from mftd_fe.high_fidelity.analysis import VERIFIED_SHARE, Analysis
+from mftd_fe.high_fidelity.fitted import near, within_zones
 from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.measures import MODAL, Measures
 from mftd_fe.high_fidelity.singularities import Zone, sharp_corners
+from mftd_fe.physics.probing import probed
 from mftd_fe.physics.solution import Solution
 
-SETTLED = 0.01
-LEAST_MESHES, MOST_MESHES = 3, 6
-MOST_UNKNOWNS = 400_000
-"""No finer mesh follows one with this many."""
+
+@dataclass(frozen=True)
+class Standard:
+    """The peak must move by no more than `tolerance`. No finer mesh follows one with `most_unknowns`."""
+
+    tolerance: float
+    least_meshes: int
+    most_meshes: int
+    most_unknowns: int
+
+
+PLANE = Standard(0.01, 3, 6, 400_000)
 
 HOT = 0.7
 """Elements are halved wherever the stress is above this share of the peak."""
@@ -36,10 +46,11 @@ class Convergence:
     error: float
     corners: Floats
     coarsest: Solution
+    tolerance: float
 
     @property
     def settled(self) -> bool:
-        return self.error <= SETTLED
+        return self.error <= self.tolerance
 
     def quantities(self, names: Collection[str]) -> dict[str, float]:
         """The usual ones, those in `names`, and the buckling factor of a body whose size has a unit."""
@@ -52,27 +63,32 @@ class Convergence:
         )
 
 
-def converge(model: Model, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
-    """The stress at each of the `probes` must settle too, as a share of itself or of a tenth of the peak."""
+def converge(model: PlaneModel, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     corners = sharp_corners(model, outline, zones)
-    unknowns, peaks, probed, error = list[int](), list[float](), list[Floats](), np.inf
-    for analysis in islice(finer_analyses(model, outline, zones, np.r_[probes, corners]), MOST_MESHES):
+    return settle(finer_analyses(model, outline, zones, np.r_[probes, corners]), PLANE, corners, probes)
+
+
+def settle(analyses: Iterator[Analysis], standard: Standard, corners: Floats, probes: Floats) -> Convergence:
+    """The stress at each of the `probes` must settle too, as a share of itself or of a tenth of the peak."""
+    unknowns, peaks, stresses, error = list[int](), list[float](), list[Floats](), np.inf
+    for analysis in islice(analyses, standard.most_meshes):
         solution = analysis.solution
         if not peaks:
             coarsest = solution
         unknowns.append(solution.mesh.points.size)
         peaks.append(analysis.peak_stress)
-        probed.append(solution.stress[:, solution.mesh.nearest_nodes(probes)])
+        stresses.append(probed(solution, probes)[1])
         if len(peaks) > 1:
-            scale = np.maximum(np.abs(probed[-1]).max(axis=2, keepdims=True), peaks[-1] / 10)
-            error = (np.abs(probed[-1] - probed[-2]) / scale).max(initial=abs(1 - peaks[-2] / peaks[-1]))
+            scale = np.maximum(np.abs(stresses[-1]).max(axis=2, keepdims=True), peaks[-1] / 10)
+            error = (np.abs(stresses[-1] - stresses[-2]) / scale).max(initial=abs(1 - peaks[-2] / peaks[-1]))
         # A sharp corner's stress may take a few meshes to overtake the rest.
-        if (error <= SETTLED and len(peaks) >= LEAST_MESHES + bool(len(corners))) or unknowns[-1] > MOST_UNKNOWNS:
+        enough = len(peaks) >= standard.least_meshes + bool(len(corners))
+        if (error <= standard.tolerance and enough) or (len(peaks) > 1 and unknowns[-1] > standard.most_unknowns):
             break
-    return Convergence(analysis, unknowns, peaks, float(error), corners, coarsest)
+    return Convergence(analysis, unknowns, peaks, float(error), corners, coarsest, standard.tolerance)
 
 
-def finer_analyses(model: Model, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:
+def finer_analyses(model: PlaneModel, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:
     """On one mesh after another, each finer where the stress is high and at the `watched` points."""
     size = max(model.size, outline.extent / 300)
     ends = [end for patch in model.patches for curve in patch.curves for end in (curve.start, curve.end)]
@@ -92,7 +108,7 @@ def finer_analyses(model: Model, outline: Outline, zones: list[Zone], watched: F
     spacing, largest = (lambda at: np.minimum(by_zones(at), size)), 4 * size
     while True:
         mesh = fit_mesh(outline, spacing, largest, points, turn=0.2).mesh
-        analysis = Analysis(outline, Solution(model, mesh), gauge(mesh, zones, 0.98))
+        analysis = Analysis(outline, Solution(model, mesh), gauge(mesh, zones, VERIFIED_SHARE))
         yield analysis
 
         hot = analysis.gauge.T @ (analysis.readings.max(axis=0) > HOT * analysis.peak_stress) > 0

@@ -8,10 +8,10 @@ from numpy.random import Generator
 
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.drift import Drift
-from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
-from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.refinement import STRIDE, Refinement
+from mftd_fe.high_fidelity.workshop import Workshop
 
 PROBE = 0.14
 """The reach of a probe, in grains: short enough for the mesh to be moved, so that its noise cancels."""
@@ -21,7 +21,7 @@ LENGTHS = (0.08, 0.5)
 """The range of the drifts' correlation lengths, as shares of the part's extent."""
 
 
-class Exploration:
+class Exploration[Shape]:
     """`shape` is the best so far, and `cost` its cost. `price` gives that of an analysis, or raises Infeasible.
 
     `refinement` starts one from a shape, with an aim. `analysis` is the best shape's, once it is a new one.
@@ -29,6 +29,7 @@ class Exploration:
 
     def __init__(
         self,
+        workshop: Workshop[Shape],
         shape: Shape,
         cost: float,
         price: Callable[[Analysis], float],
@@ -36,7 +37,7 @@ class Exploration:
     ) -> None:
         self.shape, self.cost, self._price, self._refinement = shape, cost, price, refinement
         self.analysis: Analysis | None = None
-        self.analyses = 0
+        self._workshop, self.analyses = workshop, 0
 
     def improve(self, guides: Sequence[str], probes: int, strides: int, rng: Generator) -> None:
         """Follow the gradients of the built-in `guides` while that pays, then the slope of a linear surrogate."""
@@ -48,9 +49,10 @@ class Exploration:
 
     def _downhill(self, company: str | None, probes: int, rng: Generator) -> Drift:
         """Random drifts, summed by how far each one's cost is below their mean."""
-        length = self.shape.outline.extent * np.exp(rng.uniform(*np.log(LENGTHS)))
         start, drifts, costs = self._refinement(self.shape, STRENGTH), [], []
-        for drift in (Drift.random(length, rng) for _ in range(probes)):
+        points = start.current.analysis.solution.mesh.points
+        length = np.ptp(points, axis=0).max() * np.exp(rng.uniform(*np.log(LENGTHS)))
+        for drift in (Drift.random(length, rng, points.shape[1]) for _ in range(probes)):
             with suppress(Infeasible):
                 costs.append(self._price(start.trial(PROBE, Aim(company, drift)).analysis))
                 drifts.append(drift)
@@ -70,13 +72,13 @@ class Exploration:
 
     def _stride(self, aim: Aim, reach: float) -> bool:
         with suppress(Infeasible):
-            refinement = self._refinement(self.shape.refitted() if reach == STRIDE else self.shape, aim)
+            refinement = self._refinement(self._workshop.refitted(self.shape) if reach == STRIDE else self.shape, aim)
             # A quantity that is the worst of many needs short steps to level them again after a long one.
             refinement.settle((reach, reach / 2, reach / 4) if aim.quantity else (reach,))
             self.analyses += refinement.analyses + 1
             if not (moved := refinement.current).violation:
                 # On a fresh mesh, so that a design's figures depend on its shape alone.
-                analysis = analyse_shape(refinement.site, moved.shape)
+                analysis = self._workshop.analyse(moved.shape)
                 if (cost := self._price(analysis)) < self.cost:
                     self.shape, self.cost, self.analysis = moved.shape, cost, analysis
                     return True

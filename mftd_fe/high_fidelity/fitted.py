@@ -1,53 +1,19 @@
 """The body-fitted evaluator: quadratic elements on a shape's own curved boundary."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 import shapely
-from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.curves import Curve
-from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.triangulation import GROWTH, FittedMesh, Spacing, fit_mesh
-from mftd_fe.high_fidelity.evaluation import Evaluation
+from mftd_fe.high_fidelity.analysis import SEARCH_SHARE, Analysis
 from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.physics.solution import Solution
-
-SEARCH_SHARE = 0.8
-"""The search leaves out less of each zone than verification does, so nothing can hide between two of its nodes."""
-
-
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    outline: Outline
-    solution: Solution
-    gauge: csr_array
-
-    @cached_property
-    def readings(self) -> Floats:
-        """The stresses that count, by (case, row of the gauge)."""
-        return (self.gauge @ self.solution.von_mises.T).T
-
-    @property
-    def peak_stress(self) -> float:
-        return float(self.readings.max())
-
-    @property
-    def peak_at(self) -> Floats:
-        return (self.gauge @ self.solution.mesh.points)[self.readings.max(axis=0).argmax()]
-
-    @property
-    def evaluation(self) -> Evaluation:
-        return Evaluation.of(
-            self.solution.model, self.outline.area, self.readings.max(axis=1), self.solution.compliance
-        )
 
 
 def near(places: Floats, sizes: Floats, radii: Floats) -> Spacing:

@@ -1,7 +1,8 @@
 """Which stresses count towards a part's peak."""
 
+from collections.abc import Sequence
+
 import numpy as np
-import shapely
 from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
@@ -9,7 +10,7 @@ from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.high_fidelity.singularities import Zone
 
 
-def gauge(mesh: Mesh, zones: list[Zone], share: float) -> csr_array:
+def gauge(mesh: Mesh, zones: Sequence[Zone], share: float) -> csr_array:
     """From nodal von Mises stresses to readings: each node outside the zones, then each member's mean within them.
 
     Only `share` of each zone's radius is left out.
@@ -18,9 +19,9 @@ def gauge(mesh: Mesh, zones: list[Zone], share: float) -> csr_array:
     counted, sections = np.ones(count, bool), []
     for zone in zones:
         radius = share * zone.radius
-        low, high = np.reshape(zone.core.bounds, (2, 2))
+        low, high = zone.bounds
         near = np.flatnonzero(((mesh.points + radius > low) & (mesh.points - radius < high)).all(axis=1))
-        closeness = 1 - shapely.distance(zone.core, shapely.points(mesh.points[near])) / radius
+        closeness = 1 - zone.distances(mesh.points[near]) / radius
         inside, closeness = near[closeness > 0], closeness[closeness > 0]
         counted[inside] = False
         if zone.section and len(inside):

@@ -1,45 +1,19 @@
-"""A shape with its analysis, and the best step from it by a linear model of every stress and limit."""
+"""A shape with its analysis, from which refinement can step. This is what plane and solid shapes share of that."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.motion import Motion
-from mftd_fe.geometry.shape import Shape
-from mftd_fe.geometry.triangulation import FittedMesh
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.bounds import Bounds, room, shortfall
-from mftd_fe.high_fidelity.fitted import analyse_shape
-from mftd_fe.high_fidelity.limits import SLACK, Limit, Limits
+from mftd_fe.high_fidelity.limits import Limit
 from mftd_fe.high_fidelity.measures import Measures
-from mftd_fe.high_fidelity.minimax import minimax_step
-from mftd_fe.high_fidelity.site import Site
 from mftd_fe.physics.shape_derivative import ShapeDerivative
 from mftd_fe.problem.quantities import STEERED
-
-WATCHED = 0.4
-"""A stress is modelled if it is above this share of the boundary's upper quartile."""
-
-# Beside the peak stress, a step pays these prices, each as a share of the peak.
-TURNING = 2e-3  # For each radian that the edges turn. It irons out idle waves, and leaves a hole's corners be.
-FAIRING = 0.2  # For the edges' mean squared curvature, in grains.
-STIFFENING = 0.1  # For the logarithm of compliance. It keeps the form sensible where the peak does not depend on it.
-DAMPING = 1.2  # For the mean squared change of curvature, where the linear model is poor.
-INERTIA = 1e-5  # For the squared move of each grain of edge.
-
-STRAIGHT = 0.02
-"""A curvature below this, in grains, is priced as its square."""
-
-GIVE = 2.0
-"""How far, for each squared grain of reach, a lone hot spot may pass the peak rather than bend the whole part."""
-
-VOLUME_WEIGHT = 30
-"""A limit on the volume's share counts as this many grains."""
-
-UNDERSHOOT = 2e-4
-"""A step aims this far below the area allowed, which covers the error of the linear model."""
 
 MODES = 5
 """How many modes of each kind are modelled, since an optimum has several that are about as low."""
@@ -47,94 +21,61 @@ MODES = 5
 MENDING = 0.3
 """A step mends at most this much of a bound's logarithm for each grain of reach, lest it overrule other limits."""
 
-DRIFTING, DRIFTING_BESIDE = 0.3, 0.05
-"""The price of the mean squared distance from a drift, for each grain of reach: alone, and beside a quantity."""
 
+class Iterate[Shape](ABC):
+    """Rates are by the columns of `_velocities`."""
 
-class Iterate:
-    def __init__(self, site: Site, shape: Shape, fitted: FittedMesh, bounds: Bounds | None = None) -> None:
-        self.shape, self.fitted, self._bounds = shape, fitted, bounds or {}
-        self.analysis = analyse_shape(site, shape, fitted)
-        self._measures = Measures(self.analysis.solution, MODES)
-        self.quantities = self.analysis.evaluation.quantities | self._measures.quantities(self._bounds)
+    def __init__(self, shape: Shape, analysis: Analysis, bounds: Bounds | None) -> None:
+        self.shape, self.analysis, self._bounds = shape, analysis, bounds or {}
+        self._measures = Measures(analysis.solution, MODES)
+        self.quantities = analysis.evaluation.quantities | self._measures.quantities(self._bounds)
         self.shortfall = shortfall(self._bounds, self.quantities)
-        self.motion = Motion(shape)
-        self._limits = Limits(site, self.motion)
-        self._limit = self._limits.all()
 
     @property
+    @abstractmethod
     def violation(self) -> float:
-        """By how many grains the worst limit is passed."""
-        return max(-float(self._limit.margins.min(initial=0)) - SLACK, 0)
+        """By how many grains the worst limit on the shape is passed."""
+
+    @abstractmethod
+    def step(self, measure: float, reach: float, aim: Aim = STRENGTH) -> tuple[Shape, float]:
+        """The next shape, towards that area or volume and about `reach` grains away at most, and its expected peak."""
 
     @cached_property
-    def _derivatives(self) -> tuple[list[ShapeDerivative], csr_array]:
-        """Of each case, and the velocities of the nodes."""
-        solution, velocities = self.analysis.solution, self.motion.velocities(self.fitted)
-        return [ShapeDerivative(solution, case, velocities) for case in range(len(solution.model.cases))], velocities
+    @abstractmethod
+    def _velocities(self) -> csr_array:
+        """How the nodes move with each of the shape's variables."""
+
+    @abstractmethod
+    def _stresses(self) -> tuple[Floats, Floats]:
+        """Stresses that may come to govern and their rates, as shares of the peak."""
+
+    @cached_property
+    def _derivatives(self) -> list[ShapeDerivative]:
+        solution = self.analysis.solution
+        return [ShapeDerivative(solution, case, self._velocities) for case in range(len(solution.model.cases))]
 
     @cached_property
     def _bound_rows(self) -> list[Limit]:
         """In the logarithm, which makes them softer than the limits of the geometry and the volume."""
         rows = []
         for name, bound in self._bounds.items():
-            values, slopes = self._measures.contenders(name, *self._derivatives)
+            values, slopes = self._measures.contenders(name, self._derivatives, self._velocities)
             rows.append(Limit(csr_array(-STEERED[name] * slopes), room(name, bound, values)))
         return rows
 
-    def _worst_of(self, quantity: str | None) -> tuple[Floats, Floats, Floats | float]:
-        """What a step lowers the largest of, in the form of `_stresses`."""
+    @cached_property
+    def _strength(self) -> tuple[Floats, Floats, Floats]:
+        softening = sum(each.compliance() for each in self._derivatives) / self.analysis.solution.compliance.sum()
+        return *self._stresses(), np.asarray(softening)
+
+    def _worst_of(self, quantity: str | None) -> tuple[Floats, Floats, Floats]:
+        """What a step lowers the largest of, and its rates. With the stress goes the rate of log compliance."""
         if quantity == STRENGTH.quantity:
-            return self._stresses
+            return self._strength
+        nothing = np.zeros(self._velocities.shape[1])
         if quantity is not None:
-            values, slopes = self._measures.contenders(quantity, *self._derivatives)
+            values, slopes = self._measures.contenders(quantity, self._derivatives, self._velocities)
             if len(values):
                 costs = -STEERED[quantity] * np.log(values)
-                return 1 + costs - costs.max(), -STEERED[quantity] * slopes, 0.0
-        return np.ones(1), np.zeros((1, self.motion.size)), 0.0
-
-    @cached_property
-    def _stresses(self) -> tuple[Floats, Floats, Floats]:
-        """Stresses that may come to govern and their rates, as shares of the peak, and the rate of log compliance."""
-        analysis, mesh = self.analysis, self.fitted.mesh
-        relative = analysis.readings / analysis.peak_stress
-        vertices = analysis.gauge @ np.isin(np.arange(len(mesh.points)), mesh.boundary[:, 0]) > 0
-        outer = relative.max(axis=0)[vertices]
-        watched = relative > np.where(vertices, WATCHED * np.quantile(outer, 0.75), outer.max())
-        derivatives = self._derivatives[0]
-        slopes = [
-            each.stress(analysis.gauge[rows]) for each, rows in zip(derivatives, watched, strict=True) if rows.any()
-        ]
-        softening = sum(each.compliance() for each in derivatives) / analysis.solution.compliance.sum()
-        return relative[watched], np.concatenate(slopes) / analysis.peak_stress, np.asarray(softening)
-
-    def step(self, area: float, reach: float, aim: Aim = STRENGTH) -> tuple[Shape, float]:
-        """The next shape, towards `area` and about `reach` grains away at most, and the peak stress expected of it."""
-        values, slopes, softening = self._worst_of(aim.quantity)
-        reaches = reach * np.clip(self.motion.spans / 1.5, 0.5, 2)
-        for ends in self.motion.ends.values():
-            reaches[list(ends)] = reach
-
-        curvatures, bending, lengths = self._limits.bending
-        # Turning costs |k| ds, which is rounded at zero and modelled by the parabola that touches it.
-        prices = FAIRING / lengths.sum() + TURNING / np.hypot(curvatures, STRAIGHT)
-        metric = (bending.T * (lengths * (prices + DAMPING / lengths.sum())) @ bending).toarray()
-        metric += slopes.T @ slopes / len(values) + np.diag(INERTIA * self.motion.spans)
-        pull = (lengths * prices * curvatures) @ bending + STIFFENING * softening
-        if aim.drift is not None:
-            moves, outward, shares = aim.drift.on(self.motion)
-            weighted = outward.T * (shares * (DRIFTING_BESIDE if aim.quantity else DRIFTING) / reach)
-            metric, pull = metric + (weighted @ outward).toarray(), pull - weighted @ (reach * moves)
-
-        growth = VOLUME_WEIGHT * self._limits.area_rates() / area
-        rates = vstack(
-            [self._limit.rates, csr_array(growth[None]), *(row.rates for row in self._bound_rows)], format="csr"
-        )
-        margins = np.append(self._limit.margins, VOLUME_WEIGHT * (1 - UNDERSHOOT - self.shape.outline.area / area))
-        margins = np.concatenate([margins, *(np.maximum(row.margins, -MENDING * reach) for row in self._bound_rows)])
-        # A limit that is far passed is mended over several steps, and one out of reach is left out.
-        scope = abs(rates) @ reaches
-        live, margins = margins < scope, np.maximum(margins, -0.4 * scope)
-
-        step = minimax_step(values, slopes, margins[live], rates[live], metric, pull, reaches, GIVE * reach**2)
-        return self.motion.apply(step), float((values + slopes @ step).max()) * self.analysis.peak_stress
+                return 1 + costs - costs.max(), -STEERED[quantity] * slopes, nothing
+        return np.ones(1), nothing[None], nothing

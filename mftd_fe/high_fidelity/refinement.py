@@ -1,17 +1,12 @@
-"""Boundary refinement: lower a shape's peak stress at a given volume, by moving the splines that will be exported."""
-
-from contextlib import suppress
+"""Boundary refinement: lower a shape's peak stress at a given volume, by moving the boundary that will be exported."""
 
 import numpy as np
 
 from mftd_fe.errors import Infeasible
-from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
 from mftd_fe.high_fidelity.bounds import Bounds
-from mftd_fe.high_fidelity.carving import stubs
-from mftd_fe.high_fidelity.fitted import mesh_shape
 from mftd_fe.high_fidelity.iterate import Iterate
-from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.workshop import Workshop
 
 STRIDE = 0.6
 """The reach of a long step, in grains."""
@@ -27,7 +22,7 @@ FAR = 0.1
 """While a bound is missed by more than this, the peak says little of where it will end."""
 
 
-class Refinement:
+class Refinement[Shape]:
     """`best` is the best shape so far that keeps its limits, and the volume and `bounds` if any does.
 
     `analyses` counts them all.
@@ -35,7 +30,7 @@ class Refinement:
 
     def __init__(
         self,
-        tracer: Tracer,
+        workshop: Workshop[Shape],
         shape: Shape,
         volume_fraction: float,
         fineness: float = 1,
@@ -43,10 +38,10 @@ class Refinement:
         aim: Aim = STRENGTH,
     ) -> None:
         self._bounds, self._aim = bounds, aim
-        self._tracer, self.site, self._fineness = tracer, tracer.site, fineness
-        self._area = volume_fraction * tracer.site.model.full_area
+        self.workshop, self._fineness = workshop, fineness
+        self._measure = volume_fraction * workshop.model.full_area
         self.analyses, self._caution = 0, 1.0
-        self.best: Iterate | None = None
+        self.best: Iterate[Shape] | None = None
         self.current = self._visit(shape)
 
     def travel(self, steps: int, bar: float = np.inf) -> bool:
@@ -56,7 +51,7 @@ class Refinement:
             peak = self._advance(STRIDE, refit=count % REFIT_EVERY == 0)
             if (
                 peak is None
-                or abs(self.current.shape.outline.area / self._area - 1) > 0.01
+                or abs(self.current.analysis.measure / self._measure - 1) > 0.01
                 or self.current.shortfall > FAR
             ):
                 continue
@@ -73,20 +68,19 @@ class Refinement:
         for reach in reaches:
             self._advance(reach)
         for _ in range(4):
-            if self.current.violation or self.current.shortfall or self.current.shape.outline.area > self._area:
+            if self.current.violation or self.current.shortfall or self.current.analysis.measure > self._measure:
                 self._advance(min(0.08 + 2 * self.current.violation + 3 * self.current.shortfall, 0.3))
 
-    def trial(self, reach: float, aim: Aim) -> Iterate:
+    def trial(self, reach: float, aim: Aim) -> Iterate[Shape]:
         """Where a short step with another aim would lead."""
-        return self._visit(self.current.step(self._area, reach, aim)[0], keep_mesh=True)
+        return self._visit(self.current.step(self._measure, reach, aim)[0], keep_mesh=True)
 
     def _advance(self, reach: float, refit: bool = False) -> float | None:
         """Step, and return the peak that was expected. A step that breaks the shape makes the next ones shorter."""
         try:
-            shape, expected = self.current.step(self._area, reach * self._caution, self._aim)
+            shape, expected = self.current.step(self._measure, reach * self._caution, self._aim)
             if refit:
-                dead = stubs(self.site, self.current.analysis)
-                shape = shape.refitted() if dead.is_empty else self._tracer.shape(shape.outline.polygon - dead)
+                shape = self.workshop.refitted(shape, self.current.analysis)
             self.current = self._visit(shape, keep_mesh=reach < 0.15)
         except Infeasible:
             self._caution /= 2
@@ -94,18 +88,14 @@ class Refinement:
         self._caution = min(1, 1.5 * self._caution)
         return expected
 
-    def _visit(self, shape: Shape, keep_mesh: bool = False) -> Iterate:
-        iterate = None
+    def _visit(self, shape: Shape, keep_mesh: bool = False) -> Iterate[Shape]:
         # Short steps move the mesh, since the noise of a new one would outweigh them.
-        if keep_mesh and list(map(type, shape.outline.curves)) == list(map(type, self.current.shape.outline.curves)):
-            with suppress(Infeasible):
-                iterate = Iterate(self.site, shape, self.current.fitted.moved_to(shape.outline.curves), self._bounds)
-        iterate = iterate or Iterate(self.site, shape, mesh_shape(self.site, shape, self._fineness), self._bounds)
+        iterate = self.workshop.visit(shape, self._fineness, self._bounds, self.current if keep_mesh else None)
         self.analyses += 1
         if not iterate.violation and (self.best is None or self._rank(iterate) < self._rank(self.best)):
             self.best = iterate
         return iterate
 
     def _rank(self, iterate: Iterate) -> tuple[bool, float, float]:
-        excess = max(iterate.shape.outline.area / self._area, 1)
+        excess = max(iterate.analysis.measure / self._measure, 1)
         return excess > 1, iterate.shortfall, iterate.analysis.peak_stress * excess**2

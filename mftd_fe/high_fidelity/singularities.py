@@ -9,6 +9,7 @@ from mftd_fe.arrays import Floats, Mask
 from mftd_fe.geometry.curves import cross
 from mftd_fe.geometry.model import Patch, PlaneModel
 from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.statics import load_forces
 
 SHARP = np.radians(2)
@@ -16,18 +17,28 @@ SHARP = np.radians(2)
 
 
 @dataclass(frozen=True, eq=False)
-class Zone:
+class Zone[Core: (shapely.Geometry, SolidPatch)]:
     """Stress within `radius` of `core` is left out of the peak. With `section`, its mean over each member counts."""
 
     cause: str
-    core: shapely.Geometry
+    core: Core
     radius: float
     section: bool = False
 
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner of the core."""
+        return np.reshape(self.core.bounds, (2, -1))
+
+    def distances(self, points: Floats) -> Floats:
+        """From the core."""
+        if isinstance(self.core, SolidPatch):
+            return self.core.distance(points)
+        return shapely.distance(self.core, shapely.points(points))
+
     def describe(self) -> str:
-        low, high = np.reshape(self.core.bounds, (2, 2)) + 0.0
-        place = "({:.6g}, {:.6g})".format
-        where = place(*low) if np.array_equal(low, high) else f"{place(*low)} to {place(*high)}"
+        corners = (f"({', '.join(f'{value + 0.0:.6g}' for value in corner)})" for corner in self.bounds)
+        where = " to ".join(dict.fromkeys(corners))
         mean = "; its mean over each member's section counts instead" if self.section else ""
         return f"{self.cause} at {where}: stress within {self.radius:.3g} is left out of the peak{mean}"
 
@@ -66,7 +77,7 @@ def sliding_patches(model: PlaneModel) -> list[Patch]:
 def in_zones(points: Floats, zones: list[Zone]) -> Mask:
     inside = np.zeros(len(points), bool)
     for zone in zones:
-        inside |= shapely.dwithin(zone.core, shapely.points(points), zone.radius)
+        inside |= zone.distances(points) <= zone.radius
     return inside
 
 

@@ -9,8 +9,8 @@ import shapely
 
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.reading import read_outline
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.convergence import Convergence, converge
-from mftd_fe.high_fidelity.fitted import Analysis
 from mftd_fe.high_fidelity.limits import least_thickness
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.physics.stress import COMPONENTS, components_of

@@ -86,7 +86,7 @@ def launch(
 def analyse(
     problem: Problem | Path | str,
     part: Path | str | None = None,
-    at: tuple[float, float] | None = None,
+    at: Sequence[float] | None = None,
     *,
     overrides: Sequence[str] = (),
     trust: bool = False,

@@ -8,14 +8,11 @@ from numpy.random import Generator
 from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
-from mftd_fe.geometry.export import write_outline
-from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.bounds import tightened
-from mftd_fe.high_fidelity.carving import without_stubs
 from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
-from mftd_fe.high_fidelity.verification import verify, write_fields
+from mftd_fe.high_fidelity.verification import write_fields
 from mftd_fe.runs.context import Context
-from mftd_fe.runs.fitted_tasks import at_the_designs_cost, shape_of, tracer_of
+from mftd_fe.runs.fitted_tasks import AnyShape, at_the_designs_cost, shape_of, workshop_of
 
 FINISHES = (2.0, 2.8)
 """The fineness of the mesh on which a part is finished, and then repaired if it fails verification."""
@@ -24,16 +21,16 @@ FINISHES = (2.0, 2.8)
 @at_the_designs_cost()
 def finish(context: Context, rng: Generator, parent: Design, name: str, volume: float, steps: int) -> Outcome:
     """Take a design to `volume`, finish it on a finer mesh, export it, and verify the file."""
-    tracer, shape, bounds = tracer_of(context.model), shape_of(context, parent), context.problem.bounds
-    trimmed, analyses, failure = without_stubs(tracer, shape), 1, "it cannot keep its thickness and radii"
+    workshop, shape, bounds = workshop_of(context.model), shape_of(context, parent), context.problem.bounds
+    trimmed, analyses, failure = workshop.without_stubs(shape), 1, "it cannot keep its thickness and radii"
     if trimmed is not shape or abs(parent.quantities["volume_fraction"] / volume - 1) > 0.005:
-        refinement = Refinement(tracer, trimmed, volume, bounds=bounds)
+        refinement = Refinement(workshop, trimmed, volume, bounds=bounds)
         refinement.travel(steps)
         refinement.settle(SETTLING[:2])
         shape, analyses = refinement.current.shape, analyses + refinement.analyses
     for attempt, fineness in enumerate(FINISHES):
-        refinement = Refinement(tracer, shape.refitted() if attempt else shape, volume, fineness, bounds)
-        refinement.settle(SETTLING[0 if attempt else 2 :])
+        refinement = Refinement(workshop, workshop.refitted(shape) if attempt else shape, volume, fineness, bounds)
+        refinement.settle(SETTLING if attempt else workshop.polish)
         settled = refinement.best or refinement.current
         shape, analyses = settled.shape, analyses + refinement.analyses
         try:
@@ -49,11 +46,10 @@ def finish(context: Context, rng: Generator, parent: Design, name: str, volume: 
     return Outcome(evaluations=analyses, failure=failure)
 
 
-def verified(context: Context, parent: Design, shape: Shape, name: str) -> Design:
+def verified(context: Context, parent: Design, shape: AnyShape, name: str) -> Design:
     """Export a shape, and measure the file. Raises Infeasible if it falls short."""
-    model, tracer, path = context.model, tracer_of(context.model), context.parts / f"{name}.step"
-    write_outline(shape.outline, path, thickness=model.thickness, unit=model.unit, placement=model.placement)
-    convergence, thickness = verify(tracer.site, path)
+    workshop = workshop_of(context.model)
+    path, convergence, thickness = workshop.deliver(shape, context.parts / name)
     analysis = convergence.analysis
     write_fields(analysis, path.with_suffix(".vtu"))
     evidence = {
@@ -61,11 +57,11 @@ def verified(context: Context, parent: Design, shape: Shape, name: str) -> Desig
         "peaks": convergence.peaks,
         "peak_at": analysis.peak_at.tolist(),
         "least_thickness": thickness,
-        "zones": [zone.describe() for zone in tracer.site.zones],
+        "zones": [zone.describe() for zone in workshop.zones],
     }
     return replace(
         parent,
-        density=tracer.density(shape).astype(np.float32),
+        density=workshop.density(shape).astype(np.float32),
         quantities=parent.quantities | convergence.quantities(context.problem.quantities),
         case=analysis.evaluation.case,
         fidelity="verified",

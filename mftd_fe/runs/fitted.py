@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import shapely
@@ -16,9 +16,13 @@ from mftd_fe.evolution.goal import Goal, Limit, Objective, values
 from mftd_fe.evolution.recipe import Perform
 from mftd_fe.evolution.selection import front
 from mftd_fe.evolution.tasks import Task, random_stream
-from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.model import SolidModel
+from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.high_fidelity.site import Site
+from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.problem.search import Search
 from mftd_fe.runs.niches import PROBES, Niches, volume_range
 from mftd_fe.runs.recipe import ModelRecipe
@@ -37,6 +41,7 @@ class Budget:
     elites: int
     steps: int
     parts: int
+    niches: int = 7
 
 
 BUDGETS = {
@@ -44,8 +49,16 @@ BUDGETS = {
     "normal": Budget(seeds=28, generations=7, mutants=10, children=4, elites=35, steps=15, parts=37),
     "thorough": Budget(seeds=126, generations=12, mutants=252, children=126, elites=105, steps=24, parts=61),
 }
+SOLID_BUDGETS = {
+    "quick": Budget(seeds=4, generations=0, mutants=3, children=1, elites=8, steps=9, parts=4, niches=4),
+    "normal": Budget(seeds=12, generations=2, mutants=5, children=2, elites=14, steps=15, parts=7),
+    "thorough": Budget(seeds=56, generations=8, mutants=42, children=21, elites=56, steps=24, parts=19),
+}
+FINISHING_SECONDS = {2: 6.0, 3: 60.0}
+"""For each part, by dimension."""
+
 MUTATIONS = {"refinement": 0.35, "new holes": 0.25, "fewer members": 0.2, "density": 0.2}
-RADII_IN_GRAINS = (2.0, 3.5)
+RADII_IN_GRAINS = {2: np.linspace(2.0, 3.5, 7), 3: np.array([1.4, 1.8])}
 CANDIDATES = 6
 """How many children are decoded for each one that is refined."""
 
@@ -55,17 +68,17 @@ PROMISE = 1.03
 
 class FittedRecipe(ModelRecipe):
     lagging = True
-    budgets: ClassVar = BUDGETS
+    budgets: ClassVar = {2: BUDGETS, 3: SOLID_BUDGETS}
     niche_kind = Niches
 
     def __init__(self, model: Model, search: Search, limits: Sequence[Limit] = ()) -> None:
         super().__init__(model, search, limits)
         chosen = search.model_dump(exclude_none=True, include=set(Budget.__annotations__))
-        self.budget = Budget(**vars(self.budgets[search.effort]) | chosen)
+        self.budget = Budget(**vars(self.budgets[model.mesh.dimension][search.effort]) | chosen)
         self.generations, self.elite_count = self.budget.generations, self.budget.elites
-        self.finishing_seconds = 6.0 * self.budget.parts * len(model.cases) ** 0.5
+        self.finishing_seconds = FINISHING_SECONDS[model.mesh.dimension] * self.budget.parts * len(model.cases) ** 0.5
         self.finishing_generations = self.budget.parts / max(self.budget.mutants + self.budget.children, 1)
-        self.site = Site(model)
+        self.site = SolidSite(model) if isinstance(model, SolidModel) else Site(cast(PlaneModel, model))
         self.notes = [f"Singular: {zone.describe()}" for zone in self.site.zones]
         if search.stress_limit is not None:
             self.goal = Goal(tuple(map(Objective, search.objectives)), tuple(limits))
@@ -133,14 +146,19 @@ class FittedRecipe(ModelRecipe):
         return parts + perform(retries[::-1])
 
     def silhouette(self, design: Design) -> shapely.Geometry:
+        assert isinstance(self.site, Site)
         return Shape.from_json(self.site.wall, str(design.shape)).outline.polygon
+
+    def surface(self, design: Design) -> Facets:
+        assert isinstance(self.site, SolidSite)
+        return self.site.cut(SolidShape.from_json(self.site.lattice, str(design.shape))).skin
 
     def _span(self, designs: list[Design]) -> tuple[float, float]:
         limit = self.search.stress_limit
         return self.search.volume if limit is None else volume_range(designs, limit, self.goal)
 
     def _niches(self, designs: list[Design]) -> Niches:
-        return self.niche_kind(designs, self.goal, self._span(designs))
+        return self.niche_kind(designs, self.goal, self._span(designs), self.budget.niches)
 
     def _mutation(self, rng: Generator) -> str:
         kind = str(rng.choice(list(MUTATIONS), p=list(MUTATIONS.values())))
@@ -154,7 +172,7 @@ class FittedRecipe(ModelRecipe):
             return self._task(stage, "users_seed", volume)
         # A few radii only, as a worker keeps a filter for each.
         grain = max(self.site.grain, self.site.min_thickness / 2.5)
-        radii = self.search.filter_radii or grain * np.linspace(*RADII_IN_GRAINS, 7)
+        radii = self.search.filter_radii or grain * RADII_IN_GRAINS[self.model.mesh.dimension]
         return self._task(stage, "seed", volume, kind=kind, radius=float(rng.choice(radii)), **arguments)
 
     def _finish(self, name: str, parent: Design, volume: float) -> Task:

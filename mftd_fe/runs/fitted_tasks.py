@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
+from typing import Any, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -12,20 +13,24 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
-from mftd_fe.geometry.model import Model
+from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.solids.model import SolidModel
+from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
-from mftd_fe.high_fidelity.carving import with_holes, without_member, without_stubs
-from mftd_fe.high_fidelity.fitted import Analysis, analyse_shape
+from mftd_fe.high_fidelity.analysis import Analysis
+from mftd_fe.high_fidelity.plane_workshop import PlaneWorkshop
 from mftd_fe.high_fidelity.refinement import Refinement
-from mftd_fe.high_fidelity.site import Site
-from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.solids.workshop import SolidWorkshop
+from mftd_fe.high_fidelity.workshop import Workshop
 from mftd_fe.low_fidelity.compliance import minimise_compliance
 from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.judging import judge
 from mftd_fe.runs.own_operators import own_mutant, own_seed
 from mftd_fe.runs.paper_tasks import density_space
+
+type AnyShape = Shape | SolidShape
 
 SEEDERS: dict[str, Callable[..., Floats]] = {
     "compliance": partial(minimise_compliance, padding=0.5),
@@ -46,24 +51,24 @@ def at_the_designs_cost() -> Iterator[None]:
 
 
 @cache
-def tracer_of(model: Model) -> Tracer:
-    return Tracer(Site(model))
+def workshop_of(model: Model) -> Workshop[Any]:
+    return SolidWorkshop(model) if isinstance(model, SolidModel) else PlaneWorkshop(cast(PlaneModel, model))
 
 
-def shape_of(context: Context, design: Design) -> Shape:
-    return Shape.from_json(tracer_of(context.model).site.wall, str(design.shape))
+def shape_of(context: Context, design: Design) -> AnyShape:
+    return workshop_of(context.model).from_json(str(design.shape))
 
 
 def design_of(
-    context: Context, shape: Shape, analysis: Analysis, quantities: dict[str, float], operator: str
+    context: Context, shape: AnyShape, analysis: Analysis, quantities: dict[str, float], operator: str
 ) -> Design:
-    density = tracer_of(context.model).density(shape).astype(np.float32)
+    density = workshop_of(context.model).density(shape).astype(np.float32)
     return Design(density, quantities, operator, analysis.evaluation.case, "fitted", shape.to_json())
 
 
 def _refined(
     context: Context,
-    shape: Shape,
+    shape: AnyShape,
     operator: str,
     volume: float,
     steps: int,
@@ -72,15 +77,15 @@ def _refined(
     aim: Aim = STRENGTH,
 ) -> Outcome:
     """`spent` analyses went into making the shape. There is no design if it shows no promise of a peak below `bar`."""
-    tracer = tracer_of(context.model)
-    refinement = Refinement(tracer, shape, volume, bounds=context.problem.bounds, aim=aim)
+    workshop = workshop_of(context.model)
+    refinement = Refinement(workshop, shape, volume, bounds=context.problem.bounds, aim=aim)
     if not refinement.travel(steps, bar):
         return Outcome(evaluations=spent + refinement.analyses)
     refinement.settle()
     if (best := refinement.best) is None:
         return Outcome(evaluations=spent + refinement.analyses, failure="it cannot keep its thickness and radii")
     # An evaluator gets a fresh mesh, so that its figures depend on the shape alone.
-    analysis = analyse_shape(tracer.site, best.shape) if context.problem.evaluator else best.analysis
+    analysis = workshop.analyse(best.shape) if context.problem.evaluator else best.analysis
     try:
         quantities = judge(context, analysis)
     except Infeasible as error:
@@ -100,15 +105,15 @@ def seed(
     start: Floats | None = None,
 ) -> Outcome:
     """A density optimum, from a uniform field or from `start`."""
-    tracer = tracer_of(context.model)
-    density = SEEDERS[kind](density_space(context.model), volume, radius, void=tracer.relieved_cells, start=start)
+    workshop = workshop_of(context.model)
+    density = SEEDERS[kind](density_space(context.model), volume, radius, void=workshop.relieved_cells, start=start)
     operator = f"{kind} {'seed' if start is None else 'mutant'}"
-    return _refined(context, without_stubs(tracer, tracer.trace(density)), operator, volume, steps, bar, spent=1)
+    return _refined(context, workshop.without_stubs(workshop.trace(density)), operator, volume, steps, bar, spent=1)
 
 
 @at_the_designs_cost()
 def users_seed(context: Context, rng: Generator, volume: float, steps: int) -> Outcome:
-    return _refined(context, own_seed(context, tracer_of(context.model), volume, rng), "own seed", volume, steps)
+    return _refined(context, own_seed(context, workshop_of(context.model), volume, rng), "own seed", volume, steps)
 
 
 @at_the_designs_cost()
@@ -122,16 +127,16 @@ def mutate(
     bar: float,
     aim: Aim = STRENGTH,
 ) -> Outcome:
-    tracer, shape = tracer_of(context.model), shape_of(context, parent)
+    workshop, shape = workshop_of(context.model), shape_of(context, parent)
     if kind == "refinement":
-        return _refined(context, shape.refitted(), kind, volume, steps, bar, aim=aim)
+        return _refined(context, workshop.refitted(shape), kind, volume, steps, bar, aim=aim)
     if kind == "own mutation":
-        return _refined(context, own_mutant(context, tracer, shape, rng), kind, volume, steps, bar, aim=aim)
+        return _refined(context, own_mutant(context, workshop, shape, rng), kind, volume, steps, bar, aim=aim)
     if kind == "new holes":
         return _refined(
-            context, with_holes(tracer, shape, rng.uniform(0.5, 0.95)), kind, volume, steps, bar, spent=1, aim=aim
+            context, workshop.with_holes(shape, rng.uniform(0.5, 0.95)), kind, volume, steps, bar, spent=1, aim=aim
         )
-    return _refined(context, without_member(tracer, shape, rng), kind, volume, steps, bar, spent=2, aim=aim)
+    return _refined(context, workshop.without_member(shape, rng), kind, volume, steps, bar, spent=2, aim=aim)
 
 
 @at_the_designs_cost()
@@ -146,7 +151,7 @@ def child(
     aim: Aim = STRENGTH,
 ) -> Outcome:
     """Screen the densities by one analysis each, and refine the stiffest for its weight."""
-    tracer, volumes = tracer_of(context.model), context.model.mesh.volumes
+    workshop, volumes = workshop_of(context.model), context.model.mesh.volumes
     screened = []
     for density in densities:
         void = max(1 - volume * context.model.full_area / float(volumes.sum()), 0)
@@ -154,10 +159,10 @@ def child(
         density = np.clip(density + 0.5 - np.clip(level, 0.2, 0.8), 0, 1)
         if volumes @ ((density > 0.5) != (parent > 0.5)) > NOVELTY * volume * context.model.full_area:
             with suppress(Infeasible):
-                shape = tracer.trace(density)
-                compliance = analyse_shape(tracer.site, shape).solution.compliance.sum()
-                screened.append((compliance * shape.outline.area, shape))
+                shape = workshop.trace(density)
+                analysis = workshop.analyse(shape)
+                screened.append((analysis.solution.compliance.sum() * analysis.measure, shape))
     if not screened:
         raise Infeasible("no child is both new and in one piece")
-    best = without_stubs(tracer, min(screened, key=lambda pair: pair[0])[1])
+    best = workshop.without_stubs(min(screened, key=lambda pair: pair[0])[1])
     return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1, aim=aim)

@@ -15,10 +15,16 @@ from mftd_fe.evolution.selection import front, select
 from mftd_fe.evolution.tasks import Task
 from mftd_fe.high_fidelity.aim import REPAIR, STRENGTH
 from mftd_fe.problem.quantities import AMOUNTS, STEERED
-from mftd_fe.runs.fitted import Budget, FittedRecipe
+from mftd_fe.runs.fitted import SOLID_BUDGETS, Budget, FittedRecipe
 from mftd_fe.runs.niches import Niches
 
 TASKS = "mftd_fe.runs.gradient_free_tasks"
+
+BUDGETS = {
+    "quick": Budget(seeds=7, generations=2, mutants=7, children=1, elites=14, steps=7, parts=7),
+    "normal": Budget(seeds=14, generations=10, mutants=14, children=4, elites=35, steps=15, parts=31),
+    "thorough": Budget(seeds=56, generations=40, mutants=42, children=14, elites=105, steps=24, parts=61),
+}
 
 RESHAPING = 0.2
 """The share of mutants that gain or lose a hole. The rest move their edges."""
@@ -59,11 +65,7 @@ class GradientFreeRecipe(FittedRecipe):
     """Refinement for stress is only one move among others, and nothing is refined after it has been judged."""
 
     niche_kind = GoalNiches
-    budgets: ClassVar = {
-        "quick": Budget(seeds=7, generations=2, mutants=7, children=1, elites=14, steps=7, parts=7),
-        "normal": Budget(seeds=14, generations=10, mutants=14, children=4, elites=35, steps=15, parts=31),
-        "thorough": Budget(seeds=56, generations=40, mutants=42, children=14, elites=105, steps=24, parts=61),
-    }
+    budgets: ClassVar = {2: BUDGETS, 3: SOLID_BUDGETS}
 
     def mutations(self, generation: int, elites: list[Design], rng: Generator) -> list[Task]:
         niches, goal, tasks = self._niches(elites), at_one_volume(self.goal), []

@@ -8,14 +8,13 @@ from numpy.random import Generator
 from mftd_fe.evolution.compromise import Compromise
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
-from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.aim import Aim
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.exploration import Exploration
-from mftd_fe.high_fidelity.fitted import Analysis
 from mftd_fe.high_fidelity.refinement import Refinement
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.finishing import verified
-from mftd_fe.runs.fitted_tasks import at_the_designs_cost, design_of, shape_of, tracer_of
+from mftd_fe.runs.fitted_tasks import AnyShape, at_the_designs_cost, design_of, shape_of, workshop_of
 from mftd_fe.runs.judging import judge
 
 
@@ -36,10 +35,12 @@ def explore(
         judged[analysis] = judge(context, analysis)
         return float(compromise.costs([replace(parent, quantities=judged[analysis])])[0])
 
-    def refinement(shape: Shape, aim: Aim) -> Refinement:
-        return Refinement(tracer_of(context.model), shape, volume, bounds=context.problem.bounds, aim=aim)
+    def refinement(shape: AnyShape, aim: Aim) -> Refinement:
+        return Refinement(workshop_of(context.model), shape, volume, bounds=context.problem.bounds, aim=aim)
 
-    exploration = Exploration(shape_of(context, parent), float(compromise.costs([parent])[0]), price, refinement)
+    exploration = Exploration(
+        workshop_of(context.model), shape_of(context, parent), float(compromise.costs([parent])[0]), price, refinement
+    )
     exploration.improve(guides, probes, strides, rng)
     if (analysis := exploration.analysis) is None:
         return Outcome(evaluations=exploration.analyses)

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mftd_fe.errors import Infeasible
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.candidate import Candidate
-from mftd_fe.high_fidelity.fitted import Analysis
 from mftd_fe.high_fidelity.measures import Measures
 from mftd_fe.high_fidelity.outside import OutOfTime, call_command, call_function, named_numbers
 from mftd_fe.problem.quantities import BUILT_IN

@@ -8,8 +8,6 @@ from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.goal import Goal, values
 from mftd_fe.problem.quantities import AMOUNTS
 
-COUNT = 7
-
 PROBES = (0.75, 0.5, 0.3, 0.15)
 """The volumes at which a search by stress limit first looks."""
 
@@ -32,9 +30,9 @@ def volume_range(designs: list[Design], stress_limit: float, goal: Goal) -> tupl
 
 
 class Niches:
-    def __init__(self, designs: list[Design], goal: Goal, span: tuple[float, float]) -> None:
-        self._designs, self.volumes = designs, np.unique(np.linspace(*span, COUNT))
-        self.width = (span[1] - span[0]) / (COUNT - 1)
+    def __init__(self, designs: list[Design], goal: Goal, span: tuple[float, float], count: int) -> None:
+        self._designs, self.volumes = designs, np.unique(np.linspace(*span, count))
+        self.width = (span[1] - span[0]) / (count - 1)
         self._own, self._stresses = values(designs, "volume_fraction"), values(designs, "peak_stress")
         # The volume is not held against a design here, as refinement changes it.
         limits = tuple(limit for limit in goal.limits if limit.name not in AMOUNTS)

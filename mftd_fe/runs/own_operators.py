@@ -1,29 +1,40 @@
 """Shapes from a user's seeder and mutation."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from numpy.random import Generator
 
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.tracing import Tracer
+from mftd_fe.high_fidelity.workshop import Workshop
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.judging import failures_logged
 
 
-def own_seed(context: Context, tracer: Tracer, volume: float, rng: Generator) -> Shape:
-    return _shape_by(context, tracer, "seeder", volume, rng)
+def own_seed(context: Context, workshop: Workshop, volume: float, rng: Generator) -> Any:
+    return _shape_by(context, workshop, "seeder", volume, rng)
 
 
-def own_mutant(context: Context, tracer: Tracer, parent: Shape, rng: Generator) -> Shape:
-    return _shape_by(context, tracer, "mutation", parent.outline.polygon, rng)
+def own_mutant(context: Context, workshop: Workshop, parent: Any, rng: Generator) -> Any:
+    return _shape_by(
+        context,
+        workshop,
+        "mutation",
+        parent.outline.polygon if isinstance(parent, Shape) else workshop.density(parent),
+        rng,
+    )
 
 
-def _shape_by(context: Context, tracer: Tracer, role: str, given: object, rng: Generator) -> Shape:
+def _shape_by(context: Context, workshop: Workshop, role: str, given: object, rng: Generator) -> Any:
     cells = len(context.model.mesh.cells)
     with failures_logged(context, role):
         material = context.code.functions[role](context.model, given, rng)
-        if isinstance(material, shapely.Geometry):
+        if isinstance(material, shapely.Geometry) and isinstance(workshop, Tracer):
             material = shapely.make_valid(material, method="structure")
         elif (material := np.asarray(material, float)).shape != (cells,) or not np.isfinite(material).all():
-            raise ValueError(f"it must return a shapely area, or a finite density for each of the {cells} cells")
-    return tracer.trace_region(material) if isinstance(material, shapely.Geometry) else tracer.trace(material)
+            raise ValueError(f"it must return a finite density for each of the {cells} cells, or in 2D a shapely area")
+    if isinstance(material, shapely.Geometry) and isinstance(workshop, Tracer):
+        return workshop.trace_region(material)
+    return workshop.trace(material)

@@ -7,18 +7,18 @@ import numpy as np
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.conditions import body_forces_of, conditions_of, selectors_of
 from mftd_fe.geometry.model import Material, Mirror
-from mftd_fe.geometry.notes import notes_on_conditions, notes_on_unit
+from mftd_fe.geometry.notes import note_on_unit, notes_on_conditions
 from mftd_fe.geometry.search_space import check_volume, checked_mirror, lengths_of
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import components
-from mftd_fe.geometry.solids.lumps import primitive_of
-from mftd_fe.geometry.solids.model import SolidModel, SolidRegion
+from mftd_fe.geometry.solids.model import COARSENESS, SolidModel, SolidRegion
+from mftd_fe.geometry.solids.primitives import primitive_of
 from mftd_fe.geometry.solids.reading import read_solid_drawing
 from mftd_fe.geometry.solids.regions import pads, region_lump
 from mftd_fe.geometry.solids.selection import bounds_of, check_on_boundary, patches_of, select
 from mftd_fe.geometry.solids.solid import Solid
-from mftd_fe.geometry.solids.tetrahedra import inner_points
+from mftd_fe.geometry.solids.tetrahedra import inner_point, skin_of
 from mftd_fe.geometry.solids.voids import voids_of
 from mftd_fe.problem.dimension import check_solid_keys
 from mftd_fe.problem.faults import Faults
@@ -30,7 +30,7 @@ def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
     faults, geometry, material = Faults(problem.name), problem.geometry, problem.material
     check_solid_keys(problem, faults)
     check_goal(problem, faults)
-    drawing, voids = _drawing(problem, trust, faults)
+    drawing, voids = _drawing(problem, geometry.size, trust, faults)
     space, size = drawing.solid, drawing.size
     mesh = drawing.mesh or space.mesh.first_order()
 
@@ -51,7 +51,9 @@ def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
             parts = [select(selector, drawing, wants_volume=False) for selector in on]
             for part in parts:
                 check_on_boundary(part, space)
-            patches[name] = partial(patches_of, SolidSelection.union(parts), space)
+            patches[name] = partial(
+                patches_of, SolidSelection.union(parts), space, tuple(filter(None, map(primitive_of, on)))
+            )
     supports, loads = conditions_of(problem, patches, 1.0, space.extent, faults)
     body_forces = body_forces_of(problem, 3, faults)
     with faults.at("search.mirror"):
@@ -59,13 +61,14 @@ def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
     faults.raise_if_any()
 
     min_thickness, ignore_within, pad_depth = lengths_of(problem.search, size)
-    notes = [notes_on_unit(geometry, drawing.declared_unit), *drawing.notes, *notes_on_conditions(supports, loads)]
+    notes = [note_on_unit(geometry, drawing.declared_unit), *drawing.notes, *notes_on_conditions(supports, loads)]
     if len(space.mesh.cells) < budget.FEWEST_TETRAHEDRA:
         notes.append(f"{len(mesh.cells):,} cells are few for a search: lower geometry.size, or leave it out")
     if not geometry.size and drawing.mesh is None and budget.usual_count() < budget.TETRAHEDRA:
         notes.append(f"the size is coarser than usual, to fit in {budget.memory_limit():.1f} GB of memory")
     model = SolidModel(
         space=space,
+        coarse=_drawing(problem, COARSENESS * size, trust, faults)[0].solid,
         mesh=mesh,
         size=size,
         full_area=drawing.volume,
@@ -89,7 +92,7 @@ def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
     return model
 
 
-def _drawing(problem: Problem, trust: bool, faults: Faults) -> tuple[SolidDrawing, list[SolidRegion]]:
+def _drawing(problem: Problem, size: float | None, trust: bool, faults: Faults) -> tuple[SolidDrawing, list[SolidRegion]]:
     """The space, with its voids cut away and its faces split for all that selects faces."""
     thickened = [selector for entry in problem.solid if entry.depth for selector in entry.on]
     selectors = [*(selector for on in selectors_of(problem).values() for selector in on), *thickened]
@@ -97,12 +100,12 @@ def _drawing(problem: Problem, trust: bool, faults: Faults) -> tuple[SolidDrawin
     voids, removed = voids_of(problem, trust, faults)
     drawing = None
     with faults.at("geometry.file"):
-        drawing = read_solid_drawing(problem.geometry, Request(problem.geometry.size, None, cuts, removed), trust)
+        drawing = read_solid_drawing(problem.geometry, Request(size, None, cuts, removed), trust)
     if drawing is None:
         raise InputError(str(faults))
     mesh = drawing.solid.mesh
     if voids and (bodies := components(mesh.neighbours, len(mesh.cells))).any():
-        places = ", ".join(inner_points(mesh, bodies))
+        places = ", ".join(inner_point(skin_of(mesh, bodies == body)) for body in range(bodies.max() + 1))
         faults.add("void", f"the void regions cut the design space into {bodies.max() + 1} pieces, at {places}")
     return drawing, voids
 

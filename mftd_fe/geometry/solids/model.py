@@ -12,6 +12,9 @@ from mftd_fe.geometry.placement import SPACE, Placement
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.solid import Solid
 
+COARSENESS = 1.4
+"""The size of the cells of `SolidModel.coarse`, in design elements."""
+
 
 class Lump(Protocol):
     def depth(self, points: Floats) -> Floats:
@@ -33,9 +36,13 @@ class SolidRegion:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SolidModel(Model[SolidPatch]):
-    """`space` is the design space less its void regions. Here `full_area` is a volume, and `thickness` is 1."""
+    """`space` is the design space less its void regions. `coarse` is the same in larger cells, for the search.
+
+    Here `full_area` is a volume, and `thickness` is 1.
+    """
 
     space: Solid
+    coarse: Solid
     placement: Placement = SPACE
     regions: tuple[SolidRegion, ...] = ()
 

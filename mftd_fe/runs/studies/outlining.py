@@ -7,16 +7,18 @@ from numpy.random import Generator
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
 from mftd_fe.high_fidelity.convergence import converge
+from mftd_fe.high_fidelity.plane_workshop import PlaneWorkshop
 from mftd_fe.runs.context import Context
-from mftd_fe.runs.fitted_tasks import at_the_designs_cost, tracer_of
+from mftd_fe.runs.fitted_tasks import at_the_designs_cost, workshop_of
 
 
 @at_the_designs_cost()
 def outline(context: Context, rng: Generator, design: Design) -> Outcome:
     """The solid cells are traced, since those are what the voxel evaluator judged."""
-    tracer = tracer_of(context.model)
+    tracer = workshop_of(context.model)
+    assert isinstance(tracer, PlaneWorkshop)
     shape = tracer.trace_as_it_is((design.density >= 0.5).astype(float))
-    convergence = converge(context.model, shape.outline, tracer.site.zones)
+    convergence = converge(tracer.model, shape.outline, tracer.site.zones)
     analysis = convergence.analysis
     verdict = "sharp corner" if len(convergence.corners) else "converged" if convergence.settled else "not converged"
     part = replace(

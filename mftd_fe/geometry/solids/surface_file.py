@@ -1,0 +1,58 @@
+"""A solid part as an STL file, and a fresh mesh of such a file."""
+
+from pathlib import Path
+
+import gmsh
+import igl
+import meshio
+import numpy as np
+
+from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.gmsh_model import gmsh_model
+from mftd_fe.geometry.mesh import Mesh, quadratic
+from mftd_fe.geometry.solids.facets import Facets
+
+
+def write_surface(surface: Facets, path: Path) -> None:
+    meshio.stl.write(path, meshio.Mesh(surface.points, [("triangle", surface.triangles)]), binary=True)
+
+
+def read_surface(path: Path) -> Facets:
+    """Raises Infeasible unless the file holds one closed surface."""
+    # meshio tells text from binary by a product that overflows for text.
+    with np.errstate(over="ignore"):
+        found = meshio.stl.read(path)
+    if not found.cells:
+        raise Infeasible("it has no facets")
+    surface = Facets.of(found.points, found.cells[0].data)
+    edges = surface.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
+    forward, backward = (np.sort(a * len(surface.points) + b) for a, b in (edges.T, edges.T[::-1]))
+    if not (np.array_equal(forward, backward) and np.diff(forward).all() and surface.areas.all()):
+        raise Infeasible("its surface is not watertight")
+    if not np.all(igl.is_vertex_manifold(surface.triangles)):
+        raise Infeasible("its surface touches itself")
+    if igl.facet_components(surface.triangles)[0] > 1:
+        raise Infeasible("it is in several pieces, or has a closed cavity")
+    return surface if surface.volume > 0 else Facets(surface.points, surface.triangles[:, ::-1].copy())
+
+
+def filled(surface: Facets, size: float) -> Mesh:
+    """Straight ten-node tetrahedra by Gmsh, on the surface's own facets, and growing to `size` within."""
+    with gmsh_model({"Mesh.MeshSizeMax": size, "Mesh.MeshSizeExtendFromBoundary": 0, "Mesh.Algorithm3D": 1}):
+        shell = gmsh.model.addDiscreteEntity(2)
+        gmsh.model.mesh.addNodes(2, shell, np.arange(len(surface.points)) + 1, surface.points.ravel())
+        gmsh.model.mesh.addElementsByType(shell, 2, [], surface.triangles.ravel() + 1)
+        gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([shell])])
+        gmsh.model.geo.synchronize()
+        try:
+            gmsh.model.mesh.generate(3)
+        except Exception as error:  # Gmsh raises nothing narrower.
+            raise Infeasible(f"Gmsh cannot mesh it ({error})") from error
+        tags, coordinates, _ = gmsh.model.mesh.getNodes()
+        used, cells = np.unique(gmsh.model.mesh.getElementsByType(4)[1], return_inverse=True)
+    points = np.empty((int(tags.max()) + 1, 3))
+    points[tags] = coordinates.reshape(-1, 3)
+    mesh = quadratic(points[used], cells.reshape(-1, 4))
+    if abs(mesh.volumes.sum() / surface.volume - 1) > 1e-6:
+        raise Infeasible("Gmsh cannot fill its surface")
+    return mesh

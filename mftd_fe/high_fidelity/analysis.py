@@ -1,0 +1,52 @@
+"""A body's solution on a body-fitted mesh, with the stresses of it that count."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from scipy.sparse import csr_array
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.high_fidelity.evaluation import Evaluation
+from mftd_fe.physics.solution import Solution
+
+SEARCH_SHARE, VERIFIED_SHARE = 0.8, 0.98
+"""The search leaves out less of each zone than verification does, so nothing can hide between two of its nodes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis[Body: (Outline, Facets)]:
+    """The `gauge` reads the nodal von Mises stresses, after any `smoothing`."""
+
+    body: Body
+    solution: Solution
+    gauge: csr_array
+    smoothing: csr_array | None = None
+
+    @property
+    def measure(self) -> float:
+        """The body's area or volume."""
+        return self.body.area if isinstance(self.body, Outline) else self.body.volume
+
+    @cached_property
+    def von_mises(self) -> Floats:
+        """By (case, node)."""
+        return self.solution.von_mises if self.smoothing is None else (self.smoothing @ self.solution.von_mises.T).T
+
+    @cached_property
+    def readings(self) -> Floats:
+        """The stresses that count, by (case, row of the gauge)."""
+        return (self.gauge @ self.von_mises.T).T
+
+    @property
+    def peak_stress(self) -> float:
+        return float(self.readings.max())
+
+    @property
+    def peak_at(self) -> Floats:
+        return (self.gauge @ self.solution.mesh.points)[self.readings.max(axis=0).argmax()]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return Evaluation.of(self.solution.model, self.measure, self.readings.max(axis=1), self.solution.compliance)

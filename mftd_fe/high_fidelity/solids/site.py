@@ -1,0 +1,63 @@
+"""What every part of one solid model has in common."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mftd_fe.arrays import Floats
+from mftd_fe.geometry.solids.model import COARSENESS, SolidModel
+from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.shape import Lattice, SolidShape
+from mftd_fe.high_fidelity.solids.cutting import CutMesh, cut_out
+from mftd_fe.high_fidelity.solids.zones import inner_edges, solid_zones
+
+PITCH = 1.25
+"""The spacing of a shape's knots, in design elements."""
+
+THINNEST = 1.5
+"""In grains. A thinner member could slip between the vertices of the mesh from which it is cut."""
+
+LEAST_RADIUS = 1.5
+"""Of any hollow in the free surface, in grains, so that the mesh sees its stress."""
+
+RESOLUTION, FINE_RESOLUTION = 0.3, 0.15
+"""How far, in grains, the spline may bend along an edge near the surface."""
+
+COVER = 0.4
+"""How far, in grains, a part reaches past what must stay solid."""
+
+
+class SolidSite:
+    """The lattice of the shapes, the zones left out of their peak, and the edges that they keep off."""
+
+    def __init__(self, model: SolidModel) -> None:
+        self.model, self.grain = model, COARSENESS * model.size
+        self.min_thickness = max(model.min_thickness, THINNEST * self.grain)
+        self.least_radius = LEAST_RADIUS * self.grain
+        self.lattice = Lattice.round(model.space.skin.bounds, PITCH * model.size)
+        self.zones = solid_zones(model)
+        edges = inner_edges(model, self.zones)
+        for mirror in model.mirrors:
+            edges = np.r_[edges, mirror.reflect(edges)]
+        self.edges = edges
+
+    def from_edges(self, points: Floats) -> Floats:
+        """The distance from the nearest sharp inner edge."""
+        return SolidPatch(lines=self.edges).distance(points) if len(self.edges) else np.full(len(points), np.inf)
+
+    def cut(self, shape: SolidShape, fine: bool = False) -> CutMesh:
+        """The shape's mesh for the search, or the `fine` one on which it is finished."""
+        space, resolution = (self.model.space, FINE_RESOLUTION) if fine else (self.model.coarse, RESOLUTION)
+        return cut_out(space, shape, resolution * self.grain)
+
+    def symmetric(self, field: Floats) -> Floats:
+        """The mean of a field on the lattice, or on a finer one, and its mirror images."""
+        for mirror in self.model.mirrors:
+            field = (field + np.flip(field, mirror.axis)) / 2
+        return field
+
+    @cached_property
+    def solid_points(self) -> Floats:
+        """Points that stand for all that must stay material."""
+        points = self.model.space.mesh.points
+        return points[self.model.solid_depth(points) >= 0]
