@@ -9,7 +9,7 @@ from pathlib import Path
 import meshio
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from mftd_fe.cli import app
@@ -55,31 +55,6 @@ def parts(finished):
 @pytest.fixture
 def copy(finished, tmp_path):
     return Path(shutil.copytree(finished, tmp_path / "run"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a run's page, which must raise no error and fetch nothing."""
-    page, faults = browser.new_page(viewport={"width": 1300, "height": 900}, offline=True), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
-
-    def opened(folder):
-        page.goto((folder / "report.html").as_uri())
-        return page
-
-    yield opened
-    page.close()
-    assert faults == []
 
 
 def expect_shown(page, part):

@@ -1,5 +1,7 @@
 """The labels and colours of supports and loads in pictures."""
 
+from itertools import cycle
+
 from mftd_fe.geometry.model import Model
 
 SOLID_COLOUR = "#8d9199"
@@ -9,15 +11,21 @@ LOAD_COLOURS = ("#c8321e", "#e08a00", "#b5338a", "#7a4a21")
 
 def support_labels(model: Model) -> list[tuple[str, str]]:
     labels = []
-    for index, support in enumerate(model.supports):
+    for support in model.supports:
         holds = "".join("xyz"[axis] for axis in support.axes) if support.kind == "fixed" else support.kind
-        labels.append((f"{support.name}: {holds}", SUPPORT_COLOURS[index % 4]))
-    return labels
+        labels.append(f"{support.name}: {holds}")
+    return _coloured(labels, SUPPORT_COLOURS)
 
 
 def load_labels(model: Model) -> list[tuple[str, str]]:
     labels = []
-    for index, load in enumerate(model.loads):
+    for load in model.loads:
         cases = f": {', '.join(model.cases[case] for case in load.cases)}" if len(model.cases) > 1 else ""
-        labels.append((load.name + cases, LOAD_COLOURS[index % 4]))
-    return labels
+        labels.append(load.name + cases)
+    return _coloured(labels, LOAD_COLOURS)
+
+
+def _coloured(labels: list[str], colours: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The pieces of one support or load, such as its two bores, have one colour."""
+    chosen = dict(zip(dict.fromkeys(labels), cycle(colours), strict=False))
+    return [(label, chosen[label]) for label in labels]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from mftd_fe.geometry.model import Model, Patch, PlaneModel
+from mftd_fe.geometry.model import Patch, PlaneModel
+from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.statics import resultant
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.problem.schema import Problem
@@ -22,7 +23,7 @@ def rings(area: shapely.Geometry, extent: float) -> Lines:
     return _lines(shapely.get_rings(polygons), extent)
 
 
-def facts(problem: Problem, model: Model) -> dict[str, Any]:
+def facts(problem: Problem, model: PlaneModel | SolidModel) -> dict[str, Any]:
     """What the page says of any problem."""
     rows = [re.split(r" {2,}", line, maxsplit=1) for line in summary_lines(summarise(problem, model))]
     return {

@@ -5,8 +5,9 @@ const SIDES = SCENE.bounds[1].map((high, axis) => high - SCENE.bounds[0][axis]),
 const xyz = ([x, y, z]) => ({ x, y, z });
 const LIGHTING = {
   // With Plotly's own limits, small triangles lose their normals.
-  lighting: { ambient: 0.55, diffuse: 0.6, specular: 0.08, roughness: 0.6, fresnel: 0, facenormalsepsilon: 0, vertexnormalsepsilon: 0 },
-  lightposition: { x: -3e4, y: 6e4, z: 1e5 },
+  lighting: { ambient: 0.55, diffuse: 0.5, specular: 0.08, roughness: 0.6, fresnel: 0, facenormalsepsilon: 0, vertexnormalsepsilon: 0 },
+  // In clip coordinates: far behind the eye, to its left and above it.
+  lightposition: { x: 0.5, y: -1.5, z: 1.001 },
 };
 
 async function shaded(surface, style) {
@@ -30,7 +31,9 @@ async function conditions(draw, loads) {
     group("support", SCENE.supports.map((support) => draw(support, HELD))),
     group("load", [...SCENE.loads.map((load) => draw(load, LOADED)), ...loads.map((load) => shaded(load.arrows, { color: LOADED }))]),
   ]);
-  return groups.flat();
+  // Plotly stretches the light with the data's box, so two unseen corners make that a cube.
+  const cube = [SCENE.bounds[0], SCENE.bounds[0].map((low) => low + Math.max(...SIDES))];
+  return [...groups.flat(), rods([cube], { mode: "none" })];
 }
 
 const covered = (patch, color) => shaded(patch.surface, { color });
@@ -43,11 +46,13 @@ function spaceLayout(id, annotations) {
     gridcolor: FAINT, zeroline: false, showspikes: false, nticks: 5, color: "#5b6675", tickfont: { size: 11 },
   }]);
   // Plotly fits the height of a scene, so a narrow one must be seen from farther off.
-  const distance = (2.9 * Math.max(1, clientHeight / (clientWidth - 30))) / Math.hypot(...SCENE.eye);
+  const distance = (2.8 * Math.max(1, clientHeight / (clientWidth - 30))) / Math.hypot(...SCENE.eye);
   const scene = {
     ...Object.fromEntries(axes), annotations, aspectmode: "manual",
     aspectratio: xyz(SIDES.map((side) => (2 * (side + 2 * margin)) / DIAGONAL)),
-    camera: { eye: xyz(SCENE.eye.map((each) => distance * each)), up: xyz(SCENE.up) },
+    // What Plotly keeps of a view lacks the end of its glide.
+    camera: byId(id)._fullLayout?.scene._scene?.getCamera()
+      ?? { eye: xyz(SCENE.eye.map((each) => distance * each)), up: xyz(SCENE.up), center: xyz(SCENE.up.map((each) => -0.13 * each)) },
     // Plotly's turntable turns about z only.
     dragmode: SCENE.up[2] ? "turntable" : "orbit",
   };
@@ -61,7 +66,7 @@ async function problemPlot() {
     ...await group("stays solid", [shaded(SCENE.solid, { color: GREY })]),
     ...await conditions(covered, SCENE.loads),
   ];
-  const names = (items, color) => items.map(({ name, centre }) => (
+  const names = (items, color) => items.filter((item) => item === items.find(({ name }) => name === item.name)).map(({ name, centre }) => (
     { ...xyz(centre), text: label(name), showarrow: false, yshift: 13, font: { color }, bgcolor: "rgba(255, 255, 255, 0.7)" }
   ));
   return [traces, spaceLayout("problem", [...names(SCENE.supports, HELD), ...names(SCENE.loads, LOADED)])];

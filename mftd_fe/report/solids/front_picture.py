@@ -40,10 +40,8 @@ def draw_solid_front(
         rendering.draw_lines(axes, edges, "#b4bcc7", 0.5)
 
     figure = draw_front(designs, objectives, draw, height / width, first_front)
-    scale, label = (
-        ScalarMappable(cmap=ListedColormap(STRESS_COLOURS)),
-        "von Mises stress, as a share of the part's peak",
-    )
-    style = {"location": "bottom", "shrink": 0.4, "aspect": 40, "pad": 0.02, "format": PercentFormatter(1)}
-    figure.colorbar(scale, ax=figure.axes[1:], label=label, **style)
+    scale = ScalarMappable(cmap=ListedColormap(STRESS_COLOURS))
+    bar = figure.colorbar(scale, ax=figure.axes[1:], location="bottom", shrink=0.4, aspect=40, pad=0.02)
+    bar.ax.xaxis.set_major_formatter(PercentFormatter(1))
+    bar.set_label("von Mises stress, as a share of the part's peak")
     return figure

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from mftd_fe.arrays import Floats
@@ -22,7 +23,7 @@ GLASS, VOID_COLOUR, MIRROR_COLOUR = "#c3cedb", "#e8d27a", "#2a9d8f"
 def draw_solid_problem(model: SolidModel) -> Figure:
     """With a label on each thing, for the caller's legend."""
     skin, things = model.space.skin, _things(model)
-    items = [*things.values(), Item(skin, GLASS, opacity=0.4)]
+    items = [*(item for _, item in things), Item(skin, GLASS, opacity=0.4)]
     points, views = np.vstack([item.surface.points for item in items]), View.pair(skin)
     windows = [view.window(points) for view in views]
     tallness = max(height / width for width, height in np.diff(windows, axis=1)[:, 0])
@@ -37,7 +38,7 @@ def draw_solid_problem(model: SolidModel) -> Figure:
         for mirror in model.mirrors:
             rendering.draw_lines(axes, _frame(mirror, skin.bounds), MIRROR_COLOUR, 1, behind_glass=0.6)
         _draw_axes(axes, view)
-    for label, item in things.items():
+    for label, item in dict(things).items():
         panels[0].plot([], [], "s", color=item.colour, markersize=10, label=label)
     if model.mirrors:
         panels[0].plot([], [], color=MIRROR_COLOUR, linewidth=1, label="mirror")
@@ -45,24 +46,17 @@ def draw_solid_problem(model: SolidModel) -> Figure:
     return figure
 
 
-def _things(model: SolidModel) -> dict[str, Item]:
-    """By their labels."""
-    things, extent = {}, model.extent
-    if len((kept := kept_solid(model)).triangles):
-        things["stays solid"] = Item(kept, SOLID_COLOUR)
-    if voids := [void_walls(model, each.lump.depth) for each in model.regions if each.kind == "void"]:
-        things["void"] = Item(joined(voids), VOID_COLOUR, opacity=0.6)
+def _things(model: SolidModel) -> list[tuple[str, Item]]:
+    """With their labels, which may repeat."""
+    voids = [void_walls(model, each.lump.depth) for each in model.regions if each.kind == "void"]
+    things = [("stays solid", Item(kept_solid(model), SOLID_COLOUR)), ("void", Item(joined(voids), VOID_COLOUR))]
     for support, (label, colour) in zip(model.supports, support_labels(model), strict=True):
-        things[label] = _with(things.get(label), Item(covering(support.patch, extent), colour))
+        things.append((label, Item(covering(support.patch, model.extent), colour)))
     for load, (label, colour) in zip(model.loads, load_labels(model), strict=True):
-        drawn = joined([covering(load.patch, extent), arrows(load, extent)[0]])
-        things[label] = _with(things.get(label), Item(drawn, colour))
-    return things
-
-
-def _with(earlier: Item | None, item: Item) -> Item:
-    """A support or load may come in several pieces."""
-    return Item(joined([earlier.surface, item.surface]), earlier.colour) if earlier else item
+        # A paler face lets the arrows stand out.
+        things.append((label, Item(covering(load.patch, model.extent), to_hex(0.35 + 0.65 * np.array(to_rgb(colour))))))
+        things.append((label, Item(arrows(load, model.extent)[0], colour)))
+    return [(label, item) for label, item in things if len(item.surface.triangles)]
 
 
 def _frame(mirror: Mirror, bounds: Floats) -> Floats:
@@ -73,5 +67,5 @@ def _frame(mirror: Mirror, bounds: Floats) -> Floats:
 def _draw_axes(axes: Axes, view: View) -> None:
     for name, tip in zip("xyz", 30 * view.project(np.eye(3))[:, :2], strict=True):
         style = {"arrowstyle": "<|-", "color": "#5b6675", "shrinkA": 0, "shrinkB": 0}
-        place = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "center", "va": "center"}
-        axes.annotate(name, (0, 0), tip * (1 + 8 / np.hypot(*tip)), arrowprops=style, **place)
+        place = tip * (1 + 8 / np.hypot(*tip))
+        axes.annotate(name, (0, 0), place, "axes fraction", "offset points", style, ha="center", va="center")

@@ -21,7 +21,7 @@ STRESS_COLOURS = colormaps["turbo"](np.linspace(1 / 14, 1, 256))[:, :3]
 """As on the page: without the darkest blue, in which no shading would show."""
 
 STEEL = "#9fb0c6"
-LIGHT = np.array([-0.35, 0.6, 0.72])
+LIGHT = np.array([-0.2, 0.62, 0.76])
 FINE = 2
 """The samples along each side of a pixel."""
 
@@ -105,7 +105,7 @@ class Rendering:
         if drawn.any():
             normals, paint = found[drawn, :3], np.rint(found[drawn, 3]).astype(int)
             normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-9, normals[:, 2])[:, None]
-            light = 0.42 + 0.16 * normals[:, 2] + 0.52 * np.maximum(normals @ LIGHT, 0)
+            light = 0.5 + 0.16 * normals[:, 2] + 0.42 * np.maximum(normals @ LIGHT, 0)
             colours[drawn] = palette[paint] * (light * _relief(heights, drawn, normals[:, 2]))[:, None]
         return colours, heights
 
@@ -114,11 +114,11 @@ def _relief(heights: Floats, drawn: Mask, facing: Floats) -> Floats:
     """Darkens what lies in the lee of something nearer, and draws outlines, so that members stand apart."""
     reach, filled = max(heights.shape) // 18 | 1, np.where(drawn, heights - heights[drawn].min(), 0)
     round_about = uniform_filter(filled, reach)[drawn] / uniform_filter(drawn.astype(np.float32), reach)[drawn]
-    lee = np.clip((round_about - filled[drawn]) / reach, 0, 1)
+    lee = np.clip((round_about - filled[drawn]) / reach - 0.15, 0, 1)
     # A sloping face rises from sample to sample too, which is no outline.
     rise = maximum_filter(heights, 3)[drawn] - heights[drawn] - 3 / np.maximum(facing, 0.1)
     outline = (rise > 4) | ~minimum_filter(drawn, 3)[drawn]
-    return (1 - 0.4 * lee) * np.where(outline, 0.55, 1)
+    return (1 - 0.35 * lee) * np.where(outline, 0.55, 1)
 
 
 @njit(cache=True)
@@ -135,7 +135,8 @@ def _draw(corners: Floats, values: Floats, heights: Floats, found: Floats) -> No
                 b = ((x - ax) * (cy - ay) - (y - ay) * (cx - ax)) / area
                 c = ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / area
                 a = 1 - b - c
-                height = a * az + b * bz + c * cz
+                # Rounded as the buffer is, so that of two equal triangles the first shows throughout.
+                height = np.float32(a * az + b * bz + c * cz)
                 if min(a, b, c) > -1e-9 and height > heights[y, x]:
                     heights[y, x] = height
                     for k in range(values.shape[2]):

@@ -30,7 +30,8 @@ def solid_scene(problem: Problem, model: SolidModel, zones: Sequence[Zone]) -> d
         points, _, weights = patch.quadrature()
         cover = covering(patch, extent)
         rim = lines(cover.points[igl.boundary_facets(cover.triangles)[0]]) if patch.is_spread else None
-        return {"surface": pack_surface(cover), "rim": rim, "centre": (weights @ points / weights.sum()).tolist()}
+        middle = points[np.linalg.norm(points - weights @ points / weights.sum(), axis=1).argmin()]
+        return {"surface": pack_surface(cover), "rim": rim, "centre": middle.tolist()}
 
     def pushes(load: Load[SolidPatch]) -> dict[str, Any]:
         drawn, free = arrows(load, extent)
@@ -39,7 +40,7 @@ def solid_scene(problem: Problem, model: SolidModel, zones: Sequence[Zone]) -> d
         return place(load.patch) | {"cases": cases, "arrows": pack_surface(drawn), "centre": free.tolist()}
 
     def left_out(zone: Zone) -> dict[str, Any]:
-        surface = region_surface(model, lambda points: zone.radius - zone.distances(points), 0.002 * extent)
+        surface = region_surface(model, lambda points: zone.radius - zone.distances(points), 0.004 * extent)
         return {"text": zone.describe(), "surface": pack_surface(surface)}
 
     reached = [skin.points]

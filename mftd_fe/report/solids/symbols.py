@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import igl
 import numpy as np
+from scipy.ndimage import label
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.model import Load
@@ -18,7 +19,10 @@ ROD: Profile = [(0, 0), (0, 1), (1, 1), (1, 0)]
 BALL: Profile = [((1 - np.cos(angle)) / 2, np.sin(angle)) for angle in np.linspace(0, np.pi, 9)]
 ARROW: Profile = [(0, 0), (0, 1), (0.75, 1), (0.75, 2.8), (1, 0)]
 DOUBLE_ARROW: Profile = [(0, 0), (0, 1), (0.58, 1), (0.58, 2.8), (0.78, 1), (0.78, 2.8), (1, 0)]
-SIDES, GRID, PRESSURE_ARROWS = 14, 32, 16
+SIDES, PRESSURE_ARROWS = 14, 16
+GRID = 12, 40
+"""The fewest and the most samples along each side of a region."""
+
 NOTHING = Facets(np.empty((0, 3)), np.empty((0, 3), int))
 
 
@@ -87,32 +91,47 @@ def _spread(points: Floats, count: int) -> Indices:
     return np.array(chosen)
 
 
-def region_surface(model: SolidModel, depth: Callable[[Floats], Floats], beyond: float = 0.0) -> Facets:
+def region_surface(model: SolidModel, depth: Callable[[Floats], Floats], beyond: float) -> Facets:
     """Round where the depth is positive, in the design space or up to so far beyond it."""
-    skin = model.space.skin
+    skin, size = model.space.skin, model.size
     probes = np.r_[skin.points, model.mesh.points, model.mesh.centres]
-    if not len(near := probes[depth(probes) > -model.size / 2]):
-        return NOTHING
     room = skin.bounds + np.array([[-1], [1]]) * (beyond + 0.004 * model.extent)
-    low, high = np.clip([near.min(axis=0) - model.size, near.max(axis=0) + model.size], *room)
-    # The grid's x runs fastest.
-    grid = low + (high - low) * np.indices((GRID,) * 3).reshape(3, -1)[::-1].T / (GRID - 1)
-    depths = np.array(depth(grid), float)
-    close = depths > -np.linalg.norm(high - low) / GRID
-    depths[close] = np.minimum(depths[close], skin.depth(grid[close]) + beyond)
-    points, triangles, _ = igl.marching_cubes(-depths, grid, GRID, GRID, GRID)
-    if not len(triangles):
-        return NOTHING
-    found = Facets(points, triangles)
-    return Facets.of(points, triangles[found.areas > 0])
+    surfaces = []
+    for near in _clusters(probes[depth(probes) > -size / 2], 1.5 * size):
+        low, high = np.clip([near.min(axis=0) - size / 2, near.max(axis=0) + size / 2], *room)
+        counts = np.clip((high - low) / min(size / 3, model.extent / 80), *GRID).astype(int)
+        # The grid's x runs fastest.
+        grid = low + (high - low) * np.indices(counts[::-1]).reshape(3, -1)[::-1].T / (counts - 1)
+        depths = np.array(depth(grid), float)
+        close = depths > -np.max((high - low) / (counts - 1))
+        # A skin is a manifold, which allows a quicker sign than `Facets.depth` takes.
+        outside = igl.signed_distance(grid[close], skin.points, skin.triangles, igl.SIGNED_DISTANCE_TYPE_PSEUDONORMAL)
+        depths[close] = np.minimum(depths[close], beyond - outside[0])
+        points, triangles, _ = igl.marching_cubes(-depths, grid, *counts)
+        if len(triangles):
+            surfaces.append(Facets.of(points, triangles[Facets(points, triangles).areas > 0]))
+    return joined(surfaces)
+
+
+def _clusters(points: Floats, gap: float) -> list[Floats]:
+    """Such as the rings round several bolts, which one grid would draw coarsely."""
+    if not len(points):
+        return []
+    boxes = tuple(((points - points.min(axis=0)) // gap).astype(int).T)
+    filled = np.zeros(np.max(boxes, axis=1) + 1, bool)
+    filled[boxes] = True
+    labels, count = label(filled, np.ones((3, 3, 3)))
+    return [points[labels[boxes] == number + 1] for number in range(count)]
 
 
 def kept_solid(model: SolidModel) -> Facets:
-    return joined([region_surface(model, each.lump.depth) for each in model.regions if each.kind != "void"])
+    """Just under the skin, so that neither shows through the other by chance."""
+    return region_surface(model, model.solid_depth, -0.001 * model.extent)
 
 
 def void_walls(model: SolidModel, depth: Callable[[Floats], Floats]) -> Facets:
     """The part of the design space's skin that a void has cut."""
     skin = model.space.skin
     near = depth(skin.points) > -0.05 * model.size
-    return Facets.of(skin.points, skin.triangles[near[skin.triangles].all(axis=1)])
+    walls = Facets.of(skin.points, skin.triangles[near[skin.triangles].all(axis=1)])
+    return covering(SolidPatch(walls), model.extent) if len(walls.triangles) else NOTHING
