@@ -31,6 +31,8 @@ def run_study(path: Path, out: Path, pool: Pool, trust: bool = False) -> str:
         print(line, file=sys.stderr, flush=True)
     _refuse_unless_a_study(out)
     trials = list(trials_of(study, out, trust))
+    if study.gallery and any(trial.recipe.model.mesh.dimension == 3 for trial in trials):
+        raise InputError(f"{study.name}: a gallery shows plane designs only. Each trial's front.png shows its solids")
     unfinished = [trial for trial in trials if not trial.is_finished()]
     with locked(out):
         manifest = {"name": study.name, "seeds": study.seeds, "reference": study.reference}
