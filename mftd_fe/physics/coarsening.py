@@ -103,7 +103,7 @@ class Coarsening:
 type Weights = tuple[Indices, Indices, Floats]
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _add_block(target: Floats, to: int, weight: float, source: Floats, at: int, width: int, axes: Axes) -> None:
     """Add a block whose rows are `width` apart to block number `to` of a flat array."""
     d = len(axes)

@@ -72,12 +72,12 @@ def _by_unknown(starts: Indices, columns: Indices, axes: Axes) -> tuple[Indices,
 
 
 # The helpers below spell out the axes, and index without a sign, so that the sums stay in registers.
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _triple(array: Floats, at: int, axes: Axes) -> Triple:
     return array[uint64(at)], array[uint64(at + 1)], array[uint64(at + 2)] if len(axes) == 3 else 0.0
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _add(array: Floats, at: int, amounts: Triple, axes: Axes) -> None:
     array[uint64(at)] += amounts[0]
     array[uint64(at + 1)] += amounts[1]
@@ -85,25 +85,25 @@ def _add(array: Floats, at: int, amounts: Triple, axes: Axes) -> None:
         array[uint64(at + 2)] += amounts[2]
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _block(values: Floats, at: int, width: int, axes: Axes) -> tuple[Triple, Triple, Triple]:
     last = _triple(values, at + 2 * width, axes) if len(axes) == 3 else (0.0, 0.0, 0.0)
     return _triple(values, at, axes), _triple(values, at + width, axes), last
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _dot(a: Triple, b: Triple, axes: Axes) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] if len(axes) == 3 else a[0] * b[0] + a[1] * b[1]
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _times(blocks: Floats, node: int, vector: Triple, axes: Axes) -> Triple:
     """One of a flat array of blocks, times a vector."""
     a, b, c = _block(blocks, node * len(axes) ** 2, len(axes), axes)
     return _dot(a, vector, axes), _dot(b, vector, axes), _dot(c, vector, axes)
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _gather(starts: Indices, columns: Indices, values: Floats, axes: Axes, node: int, vector: Floats) -> Triple:
     """A node's row, beyond the diagonal, times `vector`."""
     d, start, count = len(axes), starts[node], starts[node + 1] - starts[node]
@@ -115,7 +115,7 @@ def _gather(starts: Indices, columns: Indices, values: Floats, axes: Axes, node:
     return x, y, z
 
 
-@njit(inline="always")
+@njit(forceinline=True, fastmath=True)
 def _spread(starts: Indices, columns: Indices, values: Floats, axes: Axes, node: int, own: Triple, to: Floats) -> None:
     """Add a node's column, below the diagonal, times `own`."""
     d, start, count = len(axes), starts[node], starts[node + 1] - starts[node]

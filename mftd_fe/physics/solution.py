@@ -80,7 +80,7 @@ class Solution:
         return csr_array((1 / np.bincount(nodes)[nodes], (nodes, np.arange(len(nodes)))))
 
     def gradients(self, cells: Indices, shapes: Floats) -> Floats:
-        """grad u by (case, cell, node of the cell, component, axis), from these cells' shape gradients at their nodes."""
+        """grad u by (case, cell, node of the cell, component, axis), from the cells' shape gradients there."""
         nodal = self.displacements.T.reshape(len(self.model.cases), *self.mesh.points.shape)[:, cells]
         (count, nodes), dimension = cells.shape, self.mesh.dimension
         # One product a cell, rather than one for each of its nodes.

@@ -39,7 +39,7 @@ class Accuracy:
 
 EXACT = Accuracy(1e-6, 25)
 GUIDING = Accuracy(1e-3, 9)
-"""For a gradient that only steers an optimiser, with guesses. The error of the compliance is the square of this."""
+"""For a gradient that only steers an optimiser, with guesses. The error of the compliance is about its square."""
 
 
 def _direct_cost(pattern: Pattern, calls: float, columns: float) -> float:
