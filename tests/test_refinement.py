@@ -49,9 +49,7 @@ def test_derivatives_match_finite_differences(tmp_path):
             )
         softening = (ahead.solution.compliance - behind.solution.compliance)[case] / 2
         assert derivative.compliance() @ step == pytest.approx(softening, rel=1e-3)
-    assert Limits(site, motion).area_rates() @ step == pytest.approx(
-        (ahead.measure - behind.measure) / 2, rel=1e-3
-    )
+    assert Limits(site, motion).area_rates() @ step == pytest.approx((ahead.measure - behind.measure) / 2, rel=1e-3)
 
 
 def test_the_rates_of_the_limits_match_finite_differences(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import COARSENESS, SolidModel
 from mftd_fe.geometry.solids.reading import read_solid
 from mftd_fe.geometry.solids.surface_file import read_surface
-from mftd_fe.high_fidelity.convergence import Convergence, converge
+from mftd_fe.high_fidelity.convergence import Convergence, converge, with_buckling
 from mftd_fe.high_fidelity.singularities import Zone, in_zones, part_zones, support_zones
 from mftd_fe.high_fidelity.solids.verification import converge_solid, converge_surface
 from mftd_fe.high_fidelity.solids.zones import held_zones, solid_zones
@@ -44,7 +44,7 @@ def appraise(
             convergence, zones, probes = _converged_solid(model, part, wanted)
         else:
             convergence, zones, probes = _converged_plane(cast(PlaneModel, model), part, wanted)
-        quantities = convergence.quantities(names)
+        quantities = convergence.quantities(with_buckling(model, names) if dimension == 2 else names)
     except Infeasible as error:
         raise InputError(f"{part or 'the design space'} cannot be analysed: {error}") from error
     analysis, solution = convergence.analysis, convergence.analysis.solution

@@ -1,6 +1,6 @@
 """The peak stress of an outline on finer and finer meshes, until it settles."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.model import PlaneModel
+from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.triangulation import NO_POINTS, fit_mesh
 from mftd_fe.high_fidelity.analysis import VERIFIED_SHARE, Analysis
@@ -45,7 +45,7 @@ class Convergence:
     peaks: list[float]
     error: float
     corners: Floats
-    coarsest: Solution
+    for_modes: Callable[[], Solution]
     tolerance: float
 
     @property
@@ -53,14 +53,17 @@ class Convergence:
         return self.error <= self.tolerance
 
     def quantities(self, names: Collection[str]) -> dict[str, float]:
-        """The usual ones, those in `names`, and the buckling factor of a body whose size has a unit."""
+        """The usual ones, and those in `names`."""
+        found = self.analysis.evaluation.quantities
+        found |= Measures(self.analysis.solution).quantities(name for name in names if name not in MODAL)
         # A mode spans whole members, so the first mesh resolves it, at a tenth of the cost.
-        modal = [name for name in MODAL if name in names or (name == "buckling_factor" and self.coarsest.model.unit)]
-        return (
-            self.analysis.evaluation.quantities
-            | Measures(self.analysis.solution).quantities(name for name in names if name not in MODAL)
-            | Measures(self.coarsest).quantities(modal)
-        )
+        modal = [name for name in MODAL if name in names]
+        return found | (Measures(self.for_modes()).quantities(modal) if modal else {})
+
+
+def with_buckling(model: Model, names: Collection[str]) -> list[str]:
+    """The buckling factor of a body whose size has a unit is always worth knowing."""
+    return [*names, "buckling_factor"] if model.unit else list(names)
 
 
 def converge(model: PlaneModel, outline: Outline, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
@@ -85,7 +88,7 @@ def settle(analyses: Iterator[Analysis], standard: Standard, corners: Floats, pr
         enough = len(peaks) >= standard.least_meshes + bool(len(corners))
         if (error <= standard.tolerance and enough) or (len(peaks) > 1 and unknowns[-1] > standard.most_unknowns):
             break
-    return Convergence(analysis, unknowns, peaks, float(error), corners, coarsest, standard.tolerance)
+    return Convergence(analysis, unknowns, peaks, float(error), corners, lambda: coarsest, standard.tolerance)
 
 
 def finer_analyses(model: PlaneModel, outline: Outline, zones: list[Zone], watched: Floats) -> Iterator[Analysis]:

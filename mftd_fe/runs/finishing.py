@@ -9,6 +9,7 @@ from mftd_fe.errors import Infeasible
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Outcome
 from mftd_fe.high_fidelity.bounds import tightened
+from mftd_fe.high_fidelity.convergence import with_buckling
 from mftd_fe.high_fidelity.refinement import SETTLING, Refinement
 from mftd_fe.high_fidelity.verification import write_fields
 from mftd_fe.runs.context import Context
@@ -62,7 +63,7 @@ def verified(context: Context, parent: Design, shape: AnyShape, name: str) -> De
     return replace(
         parent,
         density=workshop.density(shape).astype(np.float32),
-        quantities=parent.quantities | convergence.quantities(context.problem.quantities),
+        quantities=parent.quantities | convergence.quantities(with_buckling(context.model, context.problem.quantities)),
         case=analysis.evaluation.case,
         fidelity="verified",
         shape=shape.to_json(),

@@ -58,7 +58,7 @@ FINISHING_SECONDS = {2: 6.0, 3: 60.0}
 """For each part, by dimension."""
 
 MUTATIONS = {"refinement": 0.35, "new holes": 0.25, "fewer members": 0.2, "density": 0.2}
-RADII_IN_GRAINS = {2: np.linspace(2.0, 3.5, 7), 3: np.array([1.4, 1.8])}
+RADII_IN_GRAINS = {2: np.linspace(2.0, 3.5, 7), 3: np.array([1.8, 2.1])}
 CANDIDATES = 6
 """How many children are decoded for each one that is refined."""
 

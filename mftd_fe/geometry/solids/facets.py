@@ -12,7 +12,12 @@ from scipy.sparse.csgraph import connected_components
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.solids.cylinder import Cylinder
 
-TRIANGLES = {3: [[0, 1, 2]], 4: [[0, 1, 2], [0, 2, 3]], 6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]]}
+TRIANGLES = {
+    3: [[0, 1, 2]],
+    4: [[0, 1, 2], [0, 2, 3]],
+    6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]],
+    8: [[0, 4, 7], [4, 1, 5], [5, 2, 6], [7, 6, 3], [4, 5, 6], [4, 6, 7]],
+}
 """How a facet with so many nodes splits into flat triangles."""
 
 SMOOTH = np.radians(40)
@@ -41,22 +46,23 @@ class Facets:
         return self.points[self.triangles].mean(axis=1)
 
     @cached_property
-    def _spans(self) -> Floats:
+    def spans(self) -> Floats:
+        """Each triangle's area times its normal."""
         a, b, c = self.points[self.triangles.T]
         return np.cross(b - a, c - a) / 2
 
     @cached_property
     def areas(self) -> Floats:
-        return np.linalg.norm(self._spans, axis=1)
+        return np.linalg.norm(self.spans, axis=1)
 
     @cached_property
     def normals(self) -> Floats:
-        return self._spans / self.areas[:, None]
+        return self.spans / self.areas[:, None].clip(1e-300)
 
     @property
     def volume(self) -> float:
         """What a closed surface holds."""
-        return float(((self.centres - self.points[0]) * self._spans).sum() / 3)
+        return float(((self.centres - self.points[0]) * self.spans).sum() / 3)
 
     @property
     def bounds(self) -> Floats:
@@ -77,7 +83,8 @@ class Facets:
 
     def depth(self, points: Floats) -> Floats:
         """How far each point lies within a closed surface: negative outside."""
-        return -igl.signed_distance(np.array(points, float), self.points, self.triangles)[0]
+        by_normals = igl.SIGNED_DISTANCE_TYPE_PSEUDONORMAL
+        return -igl.signed_distance(np.array(points, float), self.points, self.triangles, by_normals)[0]
 
     def hits(self, starts: Floats, directions: Floats) -> tuple[Floats, Indices]:
         """How far each ray goes, and the first triangle that it meets. A miss is infinitely far."""
@@ -116,6 +123,17 @@ class Facets:
         return ends, pairs, np.arctan2(sines, (first * second).sum(axis=1))
 
     @cached_property
+    def curvatures(self) -> Floats:
+        """For each triangle, about how fast the smooth surface that it stands for turns."""
+        ends, pairs, turns = self.folds
+        lengths = np.linalg.norm(np.diff(self.points[ends], axis=1)[:, 0], axis=1)
+        bending = np.repeat(lengths * np.abs(turns) * (np.abs(turns) < SMOOTH), 2)
+        own = np.bincount(pairs.ravel(), bending, len(self.triangles)) / self.areas.clip(1e-300) / 2
+        curvatures = own.copy()
+        np.maximum.at(curvatures, pairs, own[pairs[:, ::-1]] * (np.abs(turns) < SMOOTH)[:, None])
+        return curvatures
+
+    @cached_property
     def sag(self) -> float:
         """About how far the true, curved surface may lie from these chords."""
         _, pairs, turns = self.folds
@@ -137,3 +155,12 @@ class Facets:
 def components(pairs: Indices, count: int) -> Indices:
     """A label for each of so many things, which those that the pairs link have in common."""
     return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
+
+
+def bends_of(points: Floats, lines: Indices) -> Floats:
+    """The angle by which the lines turn at each node that has two."""
+    along = points[lines[:, 1]] - points[lines[:, 0]]
+    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    pulls = np.zeros_like(points)
+    np.add.at(pulls, lines.T, np.array([along, -along]))
+    return 2 * np.arcsin((np.linalg.norm(pulls, axis=1) / 2).clip(max=1))

@@ -48,10 +48,15 @@ class Lattice:
 
 @dataclass(frozen=True, eq=False)
 class SolidShape:
-    """The part is all of the design space where the spline is positive. Near zero, that is about the depth."""
+    """The part is all of the design space where the spline is positive. Near zero, that is about the depth.
+
+    Refinement leaves on it the `heading` of each of its variables in the last step, and the `pace` at which each may go on.
+    """
 
     lattice: Lattice
     coefficients: Floats
+    heading: Floats | float = 0.0
+    pace: Floats | float = 1.0
 
     def at(self, points: Floats) -> tuple[Floats, Floats]:
         """The spline and its gradient."""

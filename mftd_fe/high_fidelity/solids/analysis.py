@@ -15,6 +15,9 @@ from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.physics.solution import Solution
 
+SEARCH_SHARE = 0.55
+"""Of each zone, the search leaves out this much. With more, it would make a hinge of a member at its clamp."""
+
 GAUGE_LENGTH = 0.6
 """In design elements. It is a little longer than a part's facets, and a quarter of its least radius."""
 

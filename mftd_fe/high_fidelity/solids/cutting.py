@@ -186,14 +186,14 @@ class Cutter:
         mesh.points[on_surface] += moves * np.minimum(1, longest / np.linalg.norm(moves, axis=1)[:, None].clip(1e-300))
 
         watched = np.flatnonzero((mesh.points != chords).any(axis=1)[mesh.cells].any(axis=1))
-        for share in (0.6, 0.5, 0.5, *[0] * 5):
+        for share in (0.6, 0.5, 0.5, *[0] * 8):
             cells = mesh.cells[watched]
             determinants = shape_gradients(Mesh(mesh.points, cells, "tetra10"), reference_nodes("tetra10"))[1]
             nodes = np.unique(cells[determinants.min(axis=1) < 0.15 * determinants.mean(axis=1), 4:])
             if not len(nodes):
                 break
             mesh.points[nodes] = chords[nodes] + share * (mesh.points[nodes] - chords[nodes])
-            watched = watched[np.isin(cells, nodes).any(axis=1)]
+            watched = np.flatnonzero(np.isin(mesh.cells, nodes).any(axis=1))
 
 
 def _alignment(shape: SolidShape, points: Floats, triangles: Indices) -> Floats:

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 from scipy.sparse import csr_array, diags_array, eye_array, kron, vstack
 from scipy.spatial import KDTree
 
@@ -12,12 +11,12 @@ from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.solids.bisection import edge_ends
 from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
-from mftd_fe.high_fidelity.analysis import SEARCH_SHARE
 from mftd_fe.high_fidelity.bounds import Bounds
 from mftd_fe.high_fidelity.iterate import MENDING, Iterate
-from mftd_fe.high_fidelity.solids.analysis import analyse_mesh
+from mftd_fe.high_fidelity.solids.analysis import SEARCH_SHARE, analyse_mesh
 from mftd_fe.high_fidelity.solids.cutting import CutMesh
 from mftd_fe.high_fidelity.solids.limits import SolidLimits
+from mftd_fe.high_fidelity.solids.moves import Moves
 from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.high_fidelity.solids.soft_minimax import soft_minimax_step
 
@@ -28,19 +27,12 @@ POWER = 12
 WATCHED = 0.3
 """A stress is modelled if it is above this share of the surface's upper quartile."""
 
-BLUR = 0.7
-"""A step is smoothed over this many grains, so that it makes no wave that the mesh cannot see."""
-
-REACH = 0.4
-"""A step goes this share as far as one of a plane shape, since a norm hides some of what it stands for."""
-
 # Beside the peak stress, a step pays these prices, each as a share of the peak.
-STIFFENING = 0.3  # For the logarithm of compliance.
+STIFFENING = 0.25  # For the logarithm of compliance.
 INERTIA = 0.1  # For the mean squared move.
-FAIRING = 0.5  # For the mean squared curvature, in grains.
+FAIRING = 0.3  # For the mean squared curvature, in grains.
 DAMPING = 3.0  # For its mean squared change, where the linear model is poor.
-CONVEX = 1.0
-HEAT = 2
+WARINESS = 0.5  # For the mean squared change of the regions' stresses, likewise.
 
 SOFTNESS = 0.03
 HARD, BENDING, VOLUME = 0.5, 0.3, 25.0
@@ -107,7 +99,7 @@ class SolidIterate(Iterate[SolidShape]):
         return peaks, slopes / analysis.peak_stress
 
     def step(self, measure: float, reach: float, aim: Aim = STRENGTH) -> tuple[SolidShape, float]:
-        site, cut, lattice, reach = self._site, self.cut, self.shape.lattice, REACH * reach
+        site, cut, lattice = self._site, self.cut, self.shape.lattice
         values, slopes, softening = self._worst_of(aim.quantity)
         points = cut.mesh.points[self._nodes]
         basis = lattice.basis(points)
@@ -120,7 +112,7 @@ class SolidIterate(Iterate[SolidShape]):
         areas = np.bincount(skin_nodes.ravel(), np.repeat(cut.skin.areas[triangles] / 3, 3))[self._nodes]
         shares = areas @ outward / areas.sum()
         growth = shares * areas.sum() * site.grain / measure
-        spare = np.clip(1 - UNDERSHOOT - self.analysis.measure / measure, -0.5 * reach * growth.sum(), np.inf)
+        spare = np.clip(1 - UNDERSHOOT - self.analysis.measure / measure, -0.2 * reach * growth.sum(), np.inf)
 
         bending = self._limits.bending()
         rates = vstack(
@@ -134,8 +126,8 @@ class SolidIterate(Iterate[SolidShape]):
         )
         margins = np.concatenate(
             [
-                HARD * np.maximum(self._hard.margins, -reach),
-                BENDING * np.maximum(bending.margins, -reach / 4),
+                HARD * np.maximum(self._hard.margins, -reach / 2),
+                BENDING * np.maximum(bending.margins, -reach / 10),
                 [VOLUME * spare],
                 *(VOLUME / 3 * np.maximum(row.margins, -MENDING * reach) for row in self._bound_rows),
             ]
@@ -147,36 +139,24 @@ class SolidIterate(Iterate[SolidShape]):
                 - 0.1 * (areas / areas.sum() * aim.drift.outward(points, -self._slopes, areas / areas.sum())) @ outward
             )
 
-        def spread(step: Floats) -> Floats:
-            whole = np.zeros(basis.shape[1])
-            whole[active] = step
-            return whole.reshape(lattice.counts)
-
-        width = BLUR * site.grain / lattice.pitch
-        scale = 1 / np.sqrt(gaussian_filter(spread(np.ones(len(active))), width, truncate=2.5).ravel()[active])
-
-        def blur(step: Floats) -> Floats:
-            field = gaussian_filter(spread(scale * step), width, mode="constant", truncate=2.5)
-            return scale * site.symmetric(field).ravel()[active]
-
         def cost(step: Floats) -> tuple[float, Floats]:
             bent, changes = curving @ step, slopes @ step
             curved = curvatures + bent
             price = (FAIRING * curved @ curved + DAMPING * bent @ bent) / len(bent) + INERTIA * shares @ step**2
-            price += CONVEX * changes @ changes / len(changes)
+            price += WARINESS * changes @ changes / len(changes)
             gradient = (FAIRING * curved + DAMPING * bent) @ curving / len(bent) + INERTIA * shares * step
-            return pull @ step + price / 2, pull + gradient + CONVEX * changes @ slopes / len(changes)
+            return pull @ step + price / 2, pull + gradient + WARINESS * changes @ slopes / len(changes)
 
         curvatures, curving = self._limits.curvature()
         slopes, curving = slopes @ outward, curving[:, active]
-        step = soft_minimax_step(values, slopes, margins, rates, cost, blur, reach, SOFTNESS)
-        shape = SolidShape(lattice, self.shape.coefficients + site.grain * site.symmetric(spread(step)))
-        return shape, float((values + slopes @ step).max()) * self.analysis.peak_stress
+        moves = Moves(site, self.shape, active, reach)
+        variables = soft_minimax_step(values, slopes, margins, rates, cost, moves, SOFTNESS)
+        return moves.apply(variables), float((values + slopes @ moves(variables)).max()) * self.analysis.peak_stress
 
 
 def _centres(places: Floats, stresses: Floats, grain: float) -> Indices:
     """The peak, then each next place as hot and as far from the chosen ones as can be."""
-    chosen, squares, heat = list[int](), np.full(len(places), np.inf), stresses**HEAT
+    chosen, squares, heat = list[int](), np.full(len(places), np.inf), stresses**2
     while len(chosen) < REGIONS and (far := np.flatnonzero(squares > grain**2)).size:
         chosen.append(far[(heat[far] * np.minimum(squares[far], (30 * grain) ** 2)).argmax()])
         squares = np.minimum(squares, ((places - places[chosen[-1]]) ** 2).sum(axis=1))

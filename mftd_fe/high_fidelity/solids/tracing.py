@@ -1,5 +1,6 @@
 """From a density on a solid design mesh to a smooth shape, and back."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -103,7 +104,7 @@ class SolidTracer:
         weight = GRIP * len(near) / len(surface)
         normal = LinearOperator((len(depths),) * 2, lambda values: values + weight * (basis.T @ (basis @ values)))
         fitted = cg(normal, depths, depths, rtol=1e-4)[0].reshape(lattice.counts)
-        return SolidShape(lattice, self.site.symmetric(_ironed(fitted)))
+        return replace(shape, coefficients=self.site.symmetric(fitted))
 
     def density(self, shape: SolidShape) -> Floats:
         """One inside and zero outside, passing through a half at the free surface over the width of two cells."""

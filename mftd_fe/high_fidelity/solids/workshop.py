@@ -1,6 +1,7 @@
 """The workshop of solid shapes."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +15,19 @@ from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.geometry.solids.surface_file import read_surface, write_surface
-from mftd_fe.high_fidelity.analysis import SEARCH_SHARE, Analysis
+from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.bounds import Bounds
 from mftd_fe.high_fidelity.carving import DEAD
 from mftd_fe.high_fidelity.convergence import Convergence
 from mftd_fe.high_fidelity.iterate import Iterate
-from mftd_fe.high_fidelity.solids.analysis import analyse_mesh
+from mftd_fe.high_fidelity.solids.analysis import SEARCH_SHARE, analyse_mesh
 from mftd_fe.high_fidelity.solids.iterate import SolidIterate
 from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.high_fidelity.solids.tracing import SolidTracer
 from mftd_fe.high_fidelity.solids.verification import verify
+from mftd_fe.physics.solution import Solution
+
+MODE_SOLVES = 100
 
 IDLE = 0.04
 """Material is cut away once this share of it carries nothing."""
@@ -81,6 +85,10 @@ class SolidWorkshop(SolidTracer):
     def deliver(self, shape: SolidShape, stem: Path) -> tuple[Path, Convergence, float]:
         write_surface(self.surface(shape), path := stem.with_suffix(".stl"))
         convergence, thickness = verify(self.site, path)
+        # Modes take many solves, and span whole members, so they are left to the search's mesh of the same shape.
+        convergence = replace(
+            convergence, for_modes=lambda: Solution(self.model, self.site.cut(shape).mesh, MODE_SOLVES)
+        )
         # Pictures are drawn from this, as the whole mesh is slow to read.
         analysis, surface = convergence.analysis, read_surface(path)
         nodes = np.unique(analysis.solution.mesh.boundary)
