@@ -1,13 +1,13 @@
-"""What ten times the elements cost in each stage. The memory is that of the arrays, without CHOLMOD's or Gmsh's."""
+"""What ten times the elements cost in each stage."""
 
-import tracemalloc
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
 from benchmarks.lbracket import PROBLEM, VOLUME_FRACTION
 from benchmarks.table import Row
-from benchmarks.timing import milliseconds, side_by_side
+from benchmarks.timing import time_and_memory
 from mftd_fe.geometry.building import read_model
 from mftd_fe.high_fidelity.voxel import VoxelEvaluator
 from mftd_fe.low_fidelity.compliance import minimise_compliance
@@ -16,8 +16,8 @@ from mftd_fe.low_fidelity.space import DensitySpace
 
 SIZES = {
     "squares": ("lbracket-paper", 2 / 120, 2 / 380),
-    "triangles": ("lever", 1.5, 0.474),
-    "tetrahedra": ("lbracket-3d", 0.08, 0.0366),
+    "triangles": ("lever", 2.4, 0.76),
+    "tetrahedra": ("lbracket-3d", 0.1, 0.046),
 }
 SOLVES = ("five iterations", "voxel evaluation")
 
@@ -34,19 +34,13 @@ def costs(problem: str, size: float) -> tuple[int, dict[str, tuple[float, float]
         "reading and meshing": read,
         "cell matrices and order": lambda: DensitySpace(model),
         "filter set-up": lambda: DensityFilter(model, radius),
-        SOLVES[0]: lambda: minimise_compliance(space, VOLUME_FRACTION, radius, iterations=5),
+        # A copy makes its own solver, whose memory then counts.
+        SOLVES[0]: lambda: minimise_compliance(copy(space), VOLUME_FRACTION, radius, iterations=5),
         SOLVES[1]: lambda: evaluate(np.ones(len(space.shares))),
     }
-    found = {}
-    for name, stage in stages.items():
-        if name in SOLVES:
-            stage()
-        (time,) = side_by_side(lambda stage=stage: milliseconds(stage), rounds=3 if len(space.shares) < 40_000 else 1)
-        tracemalloc.start()
-        stage()
-        found[name] = time, tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
-    return len(space.shares), found
+    for name in SOLVES:
+        stages[name]()
+    return len(space.shares), {name: time_and_memory(stage) for name, stage in stages.items()}
 
 
 def measure() -> list[Row]:

@@ -117,8 +117,9 @@ class NodalSpace:
         The kernels are the form's own. dolfinx's loop over them would spend longer on its pattern than they take.
         """
         form, ufcx = self._form(compiled, 2, coefficients, constants), compiled.ufcx_form
-        (packed,), given = fem.pack_coefficients(form).values() or [None], fem.pack_constants(form)
-        packed = np.empty((len(rows), 0)) if packed is None or not packed.size else packed
+        # A form here has one integral, over all cells, so the unpacking would refuse any other.
+        (packed,) = cpp.fem.pack_coefficients(form._cpp_object).values()
+        packed, given = packed if packed.size else np.empty((len(rows), 0)), np.asarray(fem.pack_constants(form))
         address = compiled.module.ffi.cast("uintptr_t", ufcx.form_integrals[0].tabulate_tensor_float64)
         kernel, geometry = KERNEL(int(address)), (self._domain.geometry.x, self._nodes)
         _assemble(kernel, packed, given, *geometry, rows, pattern.starts, pattern.columns, values, pattern.axes)

@@ -42,7 +42,8 @@ class IteratedEquilibrium(Response):
     ) -> None:
         super().__init__(system.conditions)
         self._system, self._multigrid, self._stop, self._earlier = system, multigrid, stop, guesses.of(system)
-        self._fallback, self._instead, self.iterations = fallback, None, 0
+        self._fallback, self.iterations = fallback, 0
+        self._instead: Response | None = None
         d = system.mesh.dimension
         self._bores, self._constraints, self._freeing = np.empty(0, int), np.empty((0, 0)), np.empty((0, 0))
         if self._pins:
@@ -97,12 +98,12 @@ class IteratedEquilibrium(Response):
         energy, gains = max(float(forces @ displacement), 0), []
         for _ in range(self._stop.iterations):
             correction = self._allowed(self._multigrid.cycle(residual))
-            if abs(work := residual @ correction) <= 1e-28 * energy:
+            if abs(work := float(residual @ correction)) <= 1e-28 * energy:
                 break
             direction *= work / earlier
             direction += correction
             answer, earlier = self._multigrid.forces(direction), work
-            if not (work > 0 and (curvature := direction @ answer) > 0):
+            if not (work > 0 and (curvature := float(direction @ answer)) > 0):
                 return None
             displacement += work / curvature * direction
             residual -= work / curvature * answer

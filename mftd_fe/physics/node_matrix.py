@@ -46,12 +46,13 @@ class Pattern:
         """Where the values of these unknowns' rows begin, which in an upper triangle is in the diagonal block."""
         d = len(self.axes)
         start, end = self.starts[unknowns // d].astype(np.int64), self.starts[unknowns // d + 1]
-        return d * d * start + d * (end - start) * (unknowns % d)
+        return np.asarray(d * d * start + d * (end - start) * (unknowns % d), np.int64)
 
     @cached_property
     def diagonal_blocks(self) -> Indices:
         """Where their values lie, by (node, axis, axis)."""
-        return self.diagonal(np.arange(self.nodes * len(self.axes))).reshape(self.nodes, -1, 1) + np.array(self.axes)
+        rows = self.diagonal(np.arange(self.nodes * len(self.axes)))
+        return rows.reshape(self.nodes, -1, 1) + np.arange(len(self.axes))
 
     def upper(self, values: Floats) -> Upper:
         return self.starts, self.columns, values, self.axes

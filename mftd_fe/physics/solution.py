@@ -99,8 +99,7 @@ class Solution:
         gradients = np.zeros((len(self.model.cases), len(shares), self.mesh.dimension, self.mesh.dimension))
         for cells, shapes, _ in self._batches():
             _add_shares(gradients, cells, shares, self.gradients(cells, shapes))
-        gradients = gradients.reshape(*gradients.shape[:2], -1)
-        stress = gradients @ hooke(self.model.material).T
+        stress = gradients.reshape(*gradients.shape[:2], -1) @ hooke(self.model.material).T
         stress[:, self.surface.nodes] = [self.surface.stress(case) for case in self.displacements.T]
         return stress
 
