@@ -37,7 +37,9 @@ class Zone[Core: (shapely.Geometry, SolidPatch)]:
         return shapely.distance(self.core, shapely.points(points))
 
     def describe(self) -> str:
-        corners = (f"({', '.join(f'{value + 0.0:.6g}' for value in corner)})" for corner in self.bounds)
+        # Round-off would show as a tiny coordinate.
+        bounds = np.where(np.abs(self.bounds) < 1e-9 * np.abs(self.bounds).max(), 0, self.bounds)
+        corners = (f"({', '.join(f'{value + 0.0:.6g}' for value in corner)})" for corner in bounds)
         where = " to ".join(dict.fromkeys(corners))
         mean = "; its mean over each member's section counts instead" if self.section else ""
         return f"{self.cause} at {where}: stress within {self.radius:.3g} is left out of the peak{mean}"

@@ -50,7 +50,7 @@ class Lattice:
 class SolidShape:
     """The part is all of the design space where the spline is positive. Near zero, that is about the depth.
 
-    Refinement leaves on it the `heading` of each of its variables in the last step, and the `pace` at which each may go on.
+    A step of refinement leaves on it the `heading` of each of its variables, and the `pace` at which each may go on.
     """
 
     lattice: Lattice

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.solids.model import COARSENESS, SolidModel
@@ -23,6 +24,9 @@ LEAST_RADIUS = 1.5
 RESOLUTION, FINE_RESOLUTION = 0.3, 0.15
 """How far, in grains, the spline may bend along an edge near the surface."""
 
+NOTCH = 0.28
+"""A notch has the least radius, or this share of the thickness behind its edge if that is less."""
+
 COVER = 0.4
 """How far, in grains, a part reaches past what must stay solid."""
 
@@ -41,9 +45,21 @@ class SolidSite:
             edges = np.r_[edges, mirror.reflect(edges)]
         self.edges = edges
 
-    def from_edges(self, points: Floats) -> Floats:
-        """The distance from the nearest sharp inner edge."""
-        return SolidPatch(lines=self.edges).distance(points) if len(self.edges) else np.full(len(points), np.inf)
+    def from_notches(self, points: Floats) -> Floats:
+        """How far outside the notches that keep a first shape off the sharp inner edges."""
+        found, middles = np.full(len(points), np.inf), self.edges.mean(axis=1)
+        if not len(middles):
+            return found
+        # A notch on either side of a rib must not cut it off.
+        skin = self.model.space.skin
+        facets = KDTree(skin.centres).query(middles, 8)[1].ravel()
+        depths = skin.hits(skin.centres[facets] - self.grain / 100 * skin.normals[facets], -skin.normals[facets])[0]
+        shares = np.clip(np.floor(NOTCH * depths.reshape(-1, 8).min(axis=1) / self.least_radius * 8), 3, 8) / 8
+        for share in np.unique(shares):
+            found = np.minimum(
+                found, SolidPatch(lines=self.edges[shares == share]).distance(points) - share * self.least_radius
+            )
+        return found
 
     def cut(self, shape: SolidShape, fine: bool = False) -> CutMesh:
         """The shape's mesh for the search, or the `fine` one on which it is finished."""

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.spatial import KDTree
 
@@ -15,6 +17,8 @@ from mftd_fe.high_fidelity.solids.site import COVER, SolidSite
 
 DEEPEST = 3.0
 """The spline levels off this many knots from the surface."""
+
+MOST_LINKS = 8
 
 GAP = 1.6
 """The narrowest, in grains."""
@@ -42,14 +46,15 @@ class SolidTracer:
             return field.reshape(counts)
 
         knots = self._grid.knots[near]
-        self._within = on_grid(model.space.skin.depth(knots), -reach) > 0
+        depths = on_grid(model.space.skin.depth(knots), -reach)
         self._solid = on_grid(model.solid_depth(knots), -reach) + COVER * site.grain
-        self._notches = on_grid(site.from_edges(knots), reach + site.least_radius) - site.least_radius
+        self._notches = on_grid(site.from_notches(knots).clip(max=reach), reach)
+        self._within, self._room = depths > 0, np.minimum(depths, self._notches)
 
     @cached_property
     def relieved_cells(self) -> Mask:
         """The cells of the design mesh that a traced density leaves empty: a notch along each sharp inner edge."""
-        return self.site.from_edges(self.site.model.mesh.centres) < self.site.least_radius
+        return self.site.from_notches(self.site.model.mesh.centres) < 0
 
     def trace(self, density: Floats) -> SolidShape:
         """The main body, with thin members thickened, hollows rounded, cavities filled and inner edges relieved."""
@@ -62,6 +67,7 @@ class SolidTracer:
         material = self._depth(material) > pitch
         material = (self._depth(material) > -1.2 * pitch) | (self._depth(ridges) > -site.min_thickness / 2 + pitch / 2)
         material = site.symmetric(1.0 * (material | (self._solid > 0))) > 0
+        material = self._joined(material)
         rounding = 0.7 * site.least_radius
         material = self._depth(self._depth(material) > -rounding) > rounding
         material = self._body((material & (self._notches > 0)) | (self._solid > 0))
@@ -82,7 +88,7 @@ class SolidTracer:
         gap = GAP * self.site.grain / 2
         closed = ndimage.gaussian_filter(self._depth(self._depth(material) > -gap) - gap, 0.8)
         buried = ndimage.map_coordinates(closed, self._grid.places(surface).T, order=1) > self._grid.pitch
-        buried &= self.site.from_edges(surface) > 2 * self.site.least_radius
+        buried &= self.site.from_notches(surface) > self.site.least_radius
         healed = np.zeros(len(lattice.knots), bool)
         if buried.any():
             healed = KDTree(surface[buried]).query(lattice.knots, distance_upper_bound=limit)[0] < 1.5 * lattice.pitch
@@ -110,6 +116,41 @@ class SolidTracer:
         """One inside and zero outside, passing through a half at the free surface over the width of two cells."""
         model = self.site.model
         return np.clip(0.5 + shape.at(model.mesh.centres)[0] / (2 * model.size), 0, 1)
+
+    def _joined(self, material: Mask) -> Mask:
+        """With a link to each solid region and support that the largest piece lacks, since a part is one body."""
+        site, model = self.site, self.site.model
+        mesh, places = model.mesh, tuple(np.rint(self._grid.places(model.mesh.centres)).astype(int).T)
+        for _ in range(MOST_LINKS):
+            pieces = ndimage.label(material & self._within & ((self._notches > 0) | (self._solid > 0)))[0][places]
+            if not pieces.any():
+                raise Infeasible("it has no material")
+            reached = pieces == np.bincount(pieces, mesh.volumes)[1:].argmax() + 1
+            missed = model.required_cells & (pieces > 0) & ~reached
+            for cells in self._supported:
+                missed |= cells & ~reached[cells].any()
+            if not missed.any():
+                break
+            # The way through other pieces is all but free, and one along the wall or a notch is dear.
+            prices = np.where(pieces > 0, 0.05, 1 + 2 * (self._room[places] < site.min_thickness / 2))
+            first, second = mesh.neighbours.T
+            lengths = np.linalg.norm(mesh.centres[first] - mesh.centres[second], axis=1)
+            graph = csr_array((lengths * (prices[first] + prices[second]), (first, second)), (len(pieces),) * 2)
+            costs, towards, _ = dijkstra(graph, False, np.flatnonzero(reached), True, min_only=True)
+            path = [np.where(missed, costs, np.inf).argmin()]
+            while towards[path[-1]] >= 0:
+                path.append(towards[path[-1]])
+            line = ndimage.gaussian_filter1d(mesh.centres[path], 2, axis=0, mode="nearest")
+            near = KDTree(line).query(self._grid.knots, distance_upper_bound=0.65 * site.min_thickness)[0]
+            material = site.symmetric(1.0 * (material | np.isfinite(near).reshape(material.shape))) > 0
+        return material
+
+    @cached_property
+    def _supported(self) -> list[Mask]:
+        """The cells beside each support that a part must reach."""
+        model = self.site.model
+        needed = [each.patch for each in model.supports if not each.optional]
+        return [patch.distance(model.mesh.centres) < model.size / 2 for patch in needed]
 
     def _depth(self, material: Mask) -> Floats:
         inner, outer = ndimage.distance_transform_edt(material), ndimage.distance_transform_edt(~material)

@@ -36,5 +36,6 @@ def solid_zones(model: SolidModel) -> list[Zone]:
     zones = held_zones(model)
     edges = inner_edges(model, zones)
     if len(forced := edges[model.solid_depth(edges.mean(axis=1)) > -model.size / 2]):
-        zones.append(Zone("a sharp inner edge that must stay solid", SolidPatch(lines=forced), model.ignore_within))
+        cause = "a sharp inner edge that must stay solid"
+        zones.append(Zone(cause, SolidPatch(lines=forced), model.ignore_within, section=True))
     return zones

@@ -104,9 +104,7 @@ def region_surface(model: SolidModel, depth: Callable[[Floats], Floats], beyond:
         grid = low + (high - low) * np.indices(counts[::-1]).reshape(3, -1)[::-1].T / (counts - 1)
         depths = np.array(depth(grid), float)
         close = depths > -np.max((high - low) / (counts - 1))
-        # A skin is a manifold, which allows a quicker sign than `Facets.depth` takes.
-        outside = igl.signed_distance(grid[close], skin.points, skin.triangles, igl.SIGNED_DISTANCE_TYPE_PSEUDONORMAL)
-        depths[close] = np.minimum(depths[close], beyond - outside[0])
+        depths[close] = np.minimum(depths[close], beyond + skin.depth(grid[close]))
         points, triangles, _ = igl.marching_cubes(-depths, grid, *counts)
         if len(triangles):
             surfaces.append(Facets.of(points, triangles[Facets(points, triangles).areas > 0]))
