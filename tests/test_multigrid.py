@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from box_models import box_mesh, box_model, cantilever, face, load, pinned_ring, side
+from density_models import half_beam
 from scipy.sparse import eye_array, kron, triu
 from scipy.spatial.transform import Rotation
 
@@ -99,10 +100,12 @@ def test_a_coarse_matrix_is_the_product_of_the_fine_one_with_the_weights(cell_ty
     mesh = box_mesh((7, 4, 3), (2, 1, 1), cell_type, lambda points: points + 0.2 * points[:, [1, 2, 0]] ** 2)
     assembler, pattern = Assembler(mesh, Material(1.0, 0.3, None), 1), Pattern(*upper_graph(mesh.cells), (0, 1, 2))
     assembler.add_stiffness(pattern, np.arange(pattern.nodes), values := pattern.zeros())
-    weights = from_corners(mesh) if cell_type == "tetra10" else from_grid(pattern, mesh.points)
-    level = Coarsening(pattern, mesh.points, weights)
+    space = from_corners(mesh) if cell_type == "tetra10" else from_grid(pattern, mesh.points)
+    level = Coarsening(pattern, *space)
     spread = kron(level.weights, eye_array(3))
     assert level.weights.sum(axis=1) == pytest.approx(1, abs=1e-4)
+    if cell_type == "hexahedron":
+        assert level.weights @ level.points == pytest.approx(mesh.points, abs=1e-4)
     difference = level.pattern.matrix(level.values(values)) - spread.T @ assembler.stiffness() @ spread
     assert abs(triu(difference)).max() < 1e-12 * values.max()
 
@@ -116,15 +119,15 @@ def test_a_factor_is_counted_before_it_is_made():
     assert factor_size(pattern, 1000)[0] == np.inf
 
 
-@pytest.mark.parametrize("cell_type", ["tetra", "hexahedron"])
+@pytest.mark.parametrize("cell_type", ["tetra", "hexahedron", "quad"])
 def test_an_optimisation_by_multigrid_is_accurate_and_forgets_the_one_before(iterate, cell_type):
-    model = cantilever(box_mesh((16, 5, 8), (4, 1.25, 2), cell_type))
+    model = half_beam(40, 16, 0.2) if cell_type == "quad" else cantilever(box_mesh((16, 5, 8), (4, 1.25, 2), cell_type))
     iterate()
     space = DensitySpace(model)
     first, _, again = (minimise_compliance(space, volume, 0.4, iterations=12) for volume in (0.4, 0.6, 0.4))
     assert np.array_equal(first, again)
     value, gradient = compliance(State(space.whole, first))
-    solvers.ALWAYS_DIRECT[3] = np.inf
+    solvers.ALWAYS_DIRECT[model.mesh.dimension] = np.inf
     exact, slopes = compliance(State(DensitySpace(model).whole, first))
     assert value == pytest.approx(exact, rel=1e-6) and value != exact
     assert np.linalg.norm(gradient - slopes) < 1e-3 * np.linalg.norm(slopes)

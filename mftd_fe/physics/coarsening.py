@@ -18,31 +18,36 @@ SHRINKAGE = 5
 """A grid is widened until it has this many times fewer nodes, as it must be on a graded mesh."""
 
 
-def from_corners(mesh: Mesh) -> csr_array:
+type Space = tuple[csr_array, Floats]
+"""The weights, and the places of the coarse nodes, which they take to the places of the fine ones."""
+
+
+def from_corners(mesh: Mesh) -> Space:
     """The linear functions on quadratic tetrahedra. Only the corners' columns are filled."""
     parents = np.empty((len(mesh.points), 2), np.int32)
     parents[mesh.corners], parents[mesh.cells[:, 4:]] = mesh.corners[..., None], mesh.cells[:, TETRA_EDGES]
     rows = np.repeat(np.arange(len(parents), dtype=np.int32), 2)
-    return csr_array((np.full(parents.size, 0.5), (rows, parents.ravel())), (len(parents),) * 2)
+    return csr_array((np.full(parents.size, 0.5), (rows, parents.ravel())), (len(parents),) * 2), mesh.points
 
 
-def from_grid(pattern: Pattern, points: Floats) -> csr_array:
+def from_grid(pattern: Pattern, points: Floats) -> Space:
     """The multilinear functions of a grid laid over the nodes. One that spans a gap in the body is split there."""
     pitch = PITCH * float(np.median(_spacings(pattern.starts, pattern.columns, points)))
-    while (weights := _on_grid(pattern, points, pitch)).shape[1] * SHRINKAGE > len(points):
+    while len((space := _on_grid(pattern, points, pitch))[1]) * SHRINKAGE > len(points):
         if pitch > np.ptp(points, axis=0).max():
             break
         pitch *= 1.3
-    return weights
+    return space
 
 
-def _on_grid(pattern: Pattern, points: Floats, pitch: float) -> csr_array:
-    lower, shares = [], []
+def _on_grid(pattern: Pattern, points: Floats, pitch: float) -> Space:
+    grid, lower, shares = [], [], []
     for coordinate in points.T:
         ranked = np.sort(coordinate)
         even = np.linspace(ranked[0], ranked[-1], max(round(np.ptp(ranked) / pitch), 1) + 1)
         # Lines through nodes keep a regular mesh's cells whole, and so its coarse matrix sparse.
         lines = np.unique(ranked[np.searchsorted(ranked, even - 1e-6 * pitch)])
+        grid.append(lines)
         lower.append(np.clip(np.searchsorted(lines, coordinate) - 1, 0, len(lines) - 2))
         along = (coordinate - lines[lower[-1]]) / np.diff(lines)[lower[-1]]
         shares.append(np.array([1 - along, along]))
@@ -52,8 +57,9 @@ def _on_grid(pattern: Pattern, points: Floats, pitch: float) -> csr_array:
     columns, kept = np.ravel_multi_index(places, np.max(lower, axis=1) + 2), weights > 1e-5
     starts = np.r_[0, kept.sum(axis=1).cumsum()]
     roots = linked_entries(pattern.starts, pattern.columns, starts, columns[kept])
-    numbers = np.cumsum(roots == np.arange(len(roots))) - 1
-    return csr_array((weights[kept], numbers[roots].astype(np.int32), starts.astype(np.int32)))
+    leads = roots == np.arange(len(roots))
+    nodes = np.column_stack([lines[place[kept][leads]] for lines, place in zip(grid, places, strict=True)])
+    return csr_array((weights[kept], (leads.cumsum(dtype=np.int32) - 1)[roots], starts.astype(np.int32))), nodes
 
 
 @njit(cache=True)
@@ -70,10 +76,11 @@ def _spacings(starts: Indices, columns: Indices, points: Floats) -> Floats:
 
 
 class Coarsening:
-    """The coarse `pattern` and `points` that `weights` give, with the nodes in a good order of elimination."""
+    """The coarse `pattern` and `points` that a space gives, with the nodes in a good order of elimination."""
 
-    def __init__(self, fine: Pattern, points: Floats, weights: csr_array) -> None:
-        self._fine, weights = fine, weights[:, np.flatnonzero(np.bincount(weights.indices))]
+    def __init__(self, fine: Pattern, weights: csr_array, points: Floats) -> None:
+        used = np.flatnonzero(np.bincount(weights.indices))
+        self._fine, weights = fine, weights[:, used]
         self._halfway = fine.graph() @ weights.astype(np.float32)
         graph = weights.T.tocsr() @ self._halfway
         order = nested_dissection(graph := csr_array(graph + graph.T))
@@ -82,7 +89,7 @@ class Coarsening:
         upper = triu(graph[order][:, order], format="csr")
         upper.sort_indices()
         self.pattern = Pattern(upper.indptr.astype(np.int32), upper.indices.astype(np.int32), fine.axes)
-        self.points = self.transposed @ points / self.transposed.sum(axis=1)[:, None]
+        self.points = points[used[order]]
 
     def restrict(self, forces: Floats) -> Floats:
         return (self.transposed @ forces.reshape(self._fine.nodes, -1)).ravel()

@@ -63,13 +63,13 @@ class Solver:
         iterations = solves * accuracy.iterations
         if direct <= (iterative := (PREPARATION + iterations) * iteration):
             return
-        weights = from_corners(mesh) if mesh.cell_type == "tetra10" else from_grid(system.pattern, mesh.points)
-        levels = [Coarsening(system.pattern, mesh.points, weights)]
+        space = from_corners(mesh) if mesh.cell_type == "tetra10" else from_grid(system.pattern, mesh.points)
+        levels = [Coarsening(system.pattern, *space)]
         # Each further level costs iterations.
         while (
             _direct_cost((last := levels[-1]).pattern, iterations, 0) > iterative and last.pattern.nodes > FEWEST_NODES
         ):
-            levels.append(Coarsening(last.pattern, last.points, from_grid(last.pattern, last.points)))
+            levels.append(Coarsening(last.pattern, *from_grid(last.pattern, last.points)))
         self._multigrid, self._fits = Multigrid(system, levels), np.isfinite(direct)
         self._stop = Stop(
             accuracy.tolerance, int(np.clip(direct / iteration, 6 * accuracy.iterations, MOST_ITERATIONS))
