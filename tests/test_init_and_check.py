@@ -179,7 +179,6 @@ def test_other_peoples_files_make_models(checked, name, area):
 
 @pytest.mark.skipif(not INPUTS.exists(), reason="other people's files are not beside this checkout")
 def test_other_peoples_faulty_files_are_refused_for_the_true_reason(tmp_path, checked):
-    assert "3D design is not supported" in refusal(checked, INPUTS / "CalculiX-Examples/part.step")
     assert "free to rotate about [200, 0]" in refusal(checked, INPUTS / "TopOpt.jl/MBB.inp")
     _, model = read_model(tmp_path / "problem.toml", ["support[1].fix=y"])
     assert (model.material.young, model.loads[0].force.tolist()) == (42000, [0, -3])

@@ -143,7 +143,7 @@ def test_a_part_may_lie_in_any_plane(tmp_path, suffix, move, corner):
 
 
 @pytest.mark.parametrize(("suffix", "dimension"), [(".msh", 3), (".stl", 2), (".step", 0), (".iges", 0), (".brep", 0)])
-def test_a_thin_solid_is_a_plane_part_and_a_thick_one_is_refused(tmp_path, suffix, dimension):
+def test_a_thin_solid_is_a_plane_part_and_a_thick_one_is_not(tmp_path, suffix, dimension):
     path = tmp_path / f"solid{suffix}"
     drawing = drawing_of(saved_by_gmsh(path, OCC + LUG + "Extrude {0, 0, -3} { Surface{1}; }", dimension))
     assert drawing.outline.area == pytest.approx(LUG_AREA, rel=1e-5)
@@ -151,7 +151,7 @@ def test_a_thin_solid_is_a_plane_part_and_a_thick_one_is_refused(tmp_path, suffi
     stepped = "Box(1) = {0, 0, 0, 40, 40, 4}; Box(2) = {0, 0, 0, 20, 40, 8};"
     stepped += "BooleanUnion{ Volume{1}; Delete; }{ Volume{2}; Delete; }"
     for solid in (stepped, "Box(1) = {0, 0, 0, 9, 9, 9};", "Sphere(1) = {0, 0, 0, 9};"):
-        assert "3D design is not supported" in refusal(drawing_of, saved_by_gmsh(path, OCC + solid, dimension))
+        assert "For a solid, give vectors of three numbers" in refusal(drawing_of, saved_by_gmsh(path, OCC + solid, dimension))
 
 
 def test_the_side_of_a_thin_solid_is_an_edge(tmp_path):

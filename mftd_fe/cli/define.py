@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from mftd_fe.cli.points import POINT, point_in
 from mftd_fe.errors import InputError
 
 EXAMPLE = Path(__file__).parents[1] / "problem" / "example"
@@ -21,9 +22,9 @@ def init(
         Path | None, typer.Option("--from", metavar="FILE", help="A geometry, mesh or deck. Default: the L-bracket.")
     ] = None,
     inside: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="X Y", help="A point in the body to use, if there are several."),
+        str | None, typer.Option(metavar=POINT, help="A point in the body to use, if there are several.")
     ] = None,
+    solid: Annotated[bool, typer.Option("--solid", help="Take even a thin plate as a solid.")] = False,
     layers: Annotated[
         list[str] | None, typer.Option("--layer", metavar="NAME", help="A DXF layer to read. Default: all shown.")
     ] = None,
@@ -31,7 +32,7 @@ def init(
 ) -> None:
     """Write a commented problem file, and list what can be selected in the geometry."""
     from mftd_fe.geometry import template
-    from mftd_fe.geometry.reading import read_drawing
+    from mftd_fe.geometry.building import survey
     from mftd_fe.problem.schema import Source
 
     if problem.exists():
@@ -39,12 +40,14 @@ def init(
     if source is None:
         _write_example(problem)
         return
-    file = Source(file=source, inside=inside, layers=tuple(layers or ()))
-    drawing = read_drawing(file, trust)
+    file = Source(file=source, inside=point_in(inside), layers=tuple(layers or ()))
+    drawing = survey(file, 3 if solid else None, trust)
     text = template.problem_text(file, drawing, os.path.relpath(source.resolve(), problem.parent.resolve()))
     problem.parent.mkdir(parents=True, exist_ok=True)
     problem.write_text(text, encoding="utf-8")
     print(*template.listing(file, drawing), sep="\n")
+    if getattr(drawing, "thickness", None):
+        print("To design it in three dimensions instead, write the file with --solid.")
     todo = "Edit the lines marked EXAMPLE, then" if template.EXAMPLE in text else "Now"
     print(f"\nWrote {problem}. {todo} try: mftd check {problem}")
 

@@ -40,11 +40,17 @@ def fault_of(mesh: Mesh, space: Outline, points: Floats) -> str | None:
         return f"its {len(mesh.cells):,} cells are too few for the search"
     if len(mesh.cells) > MOST_CELLS:
         return f"its {len(mesh.cells):,} cells are over the limit of {MOST_CELLS:,}"
+    if fault := grading_fault(mesh):
+        return fault
+    if KDTree(mesh.points).query(_anchors(space, points))[0].max() > SLACK / 10 * space.extent:
+        return "a support or load ends between its nodes"
+    return None
+
+
+def grading_fault(mesh: Mesh) -> str | None:
     small, large = np.quantile(np.linalg.norm(np.diff(mesh.points[mesh.facets], axis=1), axis=2), [0.05, 0.95])
     if large > MOST_GRADING * small:
         return f"it is strongly graded, with edges from {small:.3g} to {large:.3g}"
-    if KDTree(mesh.points).query(_anchors(space, points))[0].max() > SLACK / 10 * space.extent:
-        return "a support or load ends between its nodes"
     return None
 
 

@@ -14,7 +14,7 @@ from mftd_fe.geometry.statics import resultant
 from mftd_fe.problem.schema import Problem, Source
 
 
-def notes_on_unit(source: Source, declared: str | None) -> str:
+def note_on_unit(source: Source, declared: str | None) -> str:
     scale, unit = source.scale_for(declared), source.unit_for(declared)
     taken = f", and is taken to be in {source.file_unit}" if source.file_unit else ""
     scaling = "its numbers stand as they are" if scale == 1 else f"its numbers are multiplied by {scale:.9g}"
@@ -23,7 +23,7 @@ def notes_on_unit(source: Source, declared: str | None) -> str:
 
 def notes_on_file(source: Source, drawing: Drawing) -> Iterator[str]:
     placement, extent = drawing.placement, drawing.outline.extent
-    yield notes_on_unit(source, drawing.declared_unit)
+    yield note_on_unit(source, drawing.declared_unit)
     if not np.allclose(placement.axes, np.eye(3)[:2]):
         x, y = (coordinates(axis, 1) for axis in placement.axes)
         yield f"the part's x runs along {x} and its y along {y}, from {coordinates(placement.origin, extent)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Drawing
-from mftd_fe.geometry.files.cad_file import read_brep, read_iges, read_step
+from mftd_fe.geometry.files.cad_file import plane_drawing, read_brep, read_iges, read_step
 from mftd_fe.geometry.files.deck_file import read_deck
 from mftd_fe.geometry.files.dxf_file import read_dxf
 from mftd_fe.geometry.files.geo_file import read_geo
@@ -19,13 +19,18 @@ from mftd_fe.problem.schema import Source
 
 def read_drawing(source: Source, trust: bool = False) -> Drawing:
     """With `trust`, a .geo file may run commands and use other files."""
-    readers = {".dxf": read_dxf, ".inp": read_deck, **dict.fromkeys(LOADERS, read_mesh_file)}
-    return read_by_suffix(source, cad_readers(gmsh_drawing, trust) | readers)
+    readers: dict[str, Callable[[Source], Drawing]] = {
+        ".geo": partial(read_geo, trust=trust, take=gmsh_drawing),
+        **cad_readers(plane_drawing),
+        ".dxf": read_dxf,
+        ".inp": read_deck,
+        **dict.fromkeys(LOADERS, read_mesh_file),
+    }
+    return read_by_suffix(source, readers)
 
 
-def cad_readers[D](take: Take[D], trust: bool) -> dict[str, Callable[[Source], D]]:
+def cad_readers[D](take: Take[D]) -> dict[str, Callable[[Source], D]]:
     return {
-        ".geo": partial(read_geo, trust=trust, take=take),
         **dict.fromkeys((".step", ".stp"), partial(read_step, take=take)),
         **dict.fromkeys((".iges", ".igs"), partial(read_iges, take=take)),
         ".brep": partial(read_brep, take=take),

@@ -36,6 +36,11 @@ def bearing_forces(force: Floats, normals: Floats, weights: Floats) -> Floats:
     axial = axes.T @ (axes @ force)
     radial = force - axial
     forces = normals * (np.minimum(normals @ radial, 0) * weights)[:, None]
+    if len(axes) and forces.any() and np.linalg.norm(weights @ normals) < 0.01 * weights.sum():
+        # The uneven facets of a whole bore would push a little sideways, so the pin leans against that.
+        total = forces.sum(axis=0)
+        leaning = 2 * radial - total * (radial @ radial) / (total @ radial)
+        forces = (normals - normals @ axes.T @ axes) * (np.minimum(normals @ leaning, 0) * weights)[:, None]
     along = forces.sum(axis=0) @ radial
     return (forces * (radial @ radial / along) if along > 0 else forces) + np.outer(weights / weights.sum(), axial)
 

@@ -1,6 +1,7 @@
 """A commented problem file for a drawing."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from itertools import permutations
 from typing import Any
@@ -12,10 +13,12 @@ from mftd_fe.geometry.bores import are_bores
 from mftd_fe.geometry.curves import Arc, Curve, Line
 from mftd_fe.geometry.drawing import Drawing, Selection
 from mftd_fe.geometry.model import Patch
-from mftd_fe.geometry.notes import notes_on_file
+from mftd_fe.geometry.notes import note_on_unit, notes_on_file
 from mftd_fe.geometry.outline import Outline, bounding_box, loop_points
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.selection import whole_edge
+from mftd_fe.geometry.solids.drawing import SolidDrawing
+from mftd_fe.geometry.solids.listing import describe_face, describe_selection, example_conditions, faces_of
 from mftd_fe.problem.faults import counted
 from mftd_fe.problem.schema import Source
 
@@ -49,14 +52,16 @@ volume = [0.2, 0.5]    # the range of the front, as shares of the design space
 """
 
 
-def problem_text(source: Source, drawing: Drawing, file: str) -> str:
+def problem_text(source: Source, drawing: Drawing | SolidDrawing, file: str) -> str:
     """What the file states is carried over. The rest is filled with examples, each marked as one."""
-    stated = drawing.stated.tables
-    support, load = _example_conditions(drawing)
+    stated, is_plane = drawing.stated.tables, isinstance(drawing, Drawing)
+    support, load = _example_conditions(drawing) if isinstance(drawing, Drawing) else example_conditions(drawing)
     geometry = {"file": file, **({"inside": source.inside} if source.inside else {})}
     geometry |= {"layers": source.layers} if source.layers else {}
     geometry |= stated.get("geometry", {})
-    needs_thickness = not (drawing.thickness or "thickness" in geometry or "plane" in geometry)
+    needs_thickness = isinstance(drawing, Drawing) and not (
+        drawing.thickness or "thickness" in geometry or "plane" in geometry
+    )
     blocks = [
         [f"# {line}".rstrip() for line in listing(source, drawing)],
         ["[geometry]", *_entries(geometry, {"thickness": 1.0} if needs_thickness else {}), *HINTS["geometry"]],
@@ -67,7 +72,7 @@ def problem_text(source: Source, drawing: Drawing, file: str) -> str:
             [f"[[{name}]]", *_entries({}, example)]
         ]
         blocks[-1] += HINTS[name]
-    return "\n\n".join([*map("\n".join, blocks), CLOSING])
+    return "\n\n".join([*map("\n".join, blocks), CLOSING if is_plane else _in_space(CLOSING)])
 
 
 def _entries(known: Mapping[str, Any], examples: Mapping[str, Any]) -> Iterator[str]:
@@ -83,26 +88,40 @@ def _toml(value: Any) -> str:
     return json.dumps(float(f"{value + 0.0:.12g}") if isinstance(value, float) else value, ensure_ascii=False)
 
 
-def listing(source: Source, drawing: Drawing) -> Iterator[str]:
+def _in_space(text: str) -> str:
+    return re.sub(r"\[x(\d?), y\1\]", r"[x\1, y\1, z\1]", text)
+
+
+def listing(source: Source, drawing: Drawing | SolidDrawing) -> Iterator[str]:
     """The file's unit and extent, what can be selected in it, and what of a deck is not carried over."""
-    outline = drawing.outline
-    yield from notes_on_file(source, drawing)
-    yield f"The part lies {within(bounding_box(outline.curves), outline.extent)}. Its area is {outline.area:.6g}."
-    groups = [
-        (_toml(group.name) + f" or {group.number}" * (group.number is not None), describe(group.selection, outline))
-        for group in drawing.groups
-    ]
-    edges = [
-        (f"{{ near = {coordinates(edge[0].at(0.5), outline.extent)} }}", _describe_edge(edge, outline.extent))
-        for edge in whole_edges(outline)
-    ]
-    for title, rows in (("Groups", groups), ("Edges", edges)):
+    others = "Or use { box = [[x0, y0], [x1, y1]] }, { point = [x, y] } or { centre = [x, y], radius = r }."
+    if isinstance(drawing, Drawing):
+        outline, pieces = drawing.outline, "Edges"
+        yield from notes_on_file(source, drawing)
+        yield f"The part lies {within(bounding_box(outline.curves), outline.extent)}. Its area is {outline.area:.6g}."
+        selections = [describe(group.selection, outline) for group in drawing.groups]
+        places = [
+            (coordinates(edge[0].at(0.5), outline.extent), _describe_edge(edge, outline.extent))
+            for edge in whole_edges(outline)
+        ]
+    else:
+        solid, pieces = drawing.solid, "Faces"
+        yield note_on_unit(source, drawing.declared_unit)
+        yield f"The solid lies {within(solid.skin.bounds, 100 * solid.extent)}. Its volume is {drawing.volume:.6g}."
+        selections = [describe_selection(group.selection, drawing) for group in drawing.groups]
+        places = [
+            (coordinates(at, 100 * solid.extent), describe_face(face, solid.extent)) for at, face in faces_of(drawing)
+        ]
+        others = _in_space(others) + " With an `axis`, that ball is a cylinder."
+    names = [_toml(group.name) + f" or {group.number}" * (group.number is not None) for group in drawing.groups]
+    groups, near = list(zip(names, selections, strict=True)), [(f"{{ near = {at} }}", what) for at, what in places]
+    for title, rows in (("Groups", groups), (pieces, near)):
         yield from ("", f"{title} that `on` can select:{'' if rows else ' none'}")
         width = max((len(on) for on, _ in rows[:MOST_LISTED]), default=0)
         yield from (f"  {on:{width}}  {what}" for on, what in rows[:MOST_LISTED])
         if rows[MOST_LISTED:]:
             yield f"  and {len(rows) - MOST_LISTED} more"
-    yield "Or use { box = [[x0, y0], [x1, y1]] }, { point = [x, y] } or { centre = [x, y], radius = r }."
+    yield others
     if drawing.stated.left_out:
         yield from ("", "Not carried over from the deck:", *(f"  {line}" for line in drawing.stated.left_out))
 

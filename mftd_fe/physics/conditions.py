@@ -11,6 +11,7 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import AnyPatch, Model, Support
+from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.statics import bore_axes, load_forces, rigid_motions
 from mftd_fe.physics.elements import facet_quadrature
 
@@ -68,9 +69,11 @@ def find_contact(patch: AnyPatch, mesh: Mesh, tolerance: float) -> Contact:
         weights = np.ones(len(nodes))
     else:
         # Each node of a line takes the length that is nearest to it.
-        nodes, (points, _, lengths) = np.flatnonzero(patch.holds(mesh.points, tolerance)), patch.quadrature()
+        assert isinstance(patch, SolidPatch)
+        nodes, count = np.flatnonzero(patch.holds(mesh.points, tolerance)), len(patch.lines)
+        points, lengths = patch.along(8 * (1 + len(nodes) // count))
         gaps, nearest = KDTree(mesh.points[nodes]).query(points)
-        reached = gaps < 4 * lengths
+        reached = gaps < patch.measure * max(2 / count, 1 / max(len(nodes), 4))
         weights = np.bincount(nearest[reached], lengths[reached], len(nodes)).astype(float)
     return Contact(nodes[:, None], mesh.points[nodes], np.zeros_like(mesh.points[nodes]), weights, np.eye(1))
 
@@ -121,7 +124,8 @@ def place_conditions(model: Model, mesh: Mesh) -> Conditions:
     forces = np.zeros((dimension * count, len(model.cases)))
     loaded = tuple(find_contact(load.patch, mesh, model.tolerance) for load in model.loads)
     for load, contact in zip(model.loads, loaded, strict=True):
-        if contact.weights.sum() < 0.97 * load.patch.measure:
+        # The chords of a first-order mesh cut a little off a round patch.
+        if contact.weights.sum() < (0.9 if mesh.cell_type in ("tetra", "hexahedron") else 0.97) * load.patch.measure:
             raise Infeasible(f"it lacks some of the boundary that {load.name} acts on")
         spread = load_forces(load, model.thickness, contact.points, contact.normals, contact.weights)
         forces[:, load.cases] += contact.to_nodes(spread, count).reshape(-1, 1)

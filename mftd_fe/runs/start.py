@@ -15,6 +15,7 @@ from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.model import Model
 from mftd_fe.problem.quantities import AMOUNTS
 from mftd_fe.problem.schema import Problem
+from mftd_fe.report.problem_summary import cost_in_words, estimate_cost
 from mftd_fe.runs.context import LOG, Context
 from mftd_fe.runs.driver import Driver
 from mftd_fe.runs.folder import RunFolder
@@ -81,6 +82,8 @@ def drive(
         workers = f"{len(pool.workers)} worker{'s' if len(pool.workers) > 1 else ''}"
         workers += f" on groups of {pool.ranks_per_design} ranks" if pool.ranks_per_design > 1 else ""
         progress.say(f"{problem.name}: {len(model.mesh.cells):,} cells, {recipe.elite_count} elites, {workers}")
+        if model.mesh.dimension == 3:
+            progress.say(f"Estimate: {cost_in_words(*estimate_cost(problem, model))}")
         for note in (*(f"Note: {note}" for note in model.notes), *recipe.notes):
             progress.say(note)
         pool.share(Context(model, problem, folder.drafts.absolute(), code, (folder.path / LOG).absolute()))

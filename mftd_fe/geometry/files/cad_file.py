@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,8 @@ from typing import Any
 import gmsh
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.files.gmsh_drawing import Take
+from mftd_fe.geometry.drawing import Drawing
+from mftd_fe.geometry.files.gmsh_drawing import Take, gmsh_drawing
 from mftd_fe.geometry.files.step_text import IMPERIAL_NAMES, SI_PREFIXES, step_text
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.outline import Outline
@@ -79,13 +80,18 @@ def _known(unit: str | None, source: Source) -> str:
 def _read[D](source: Source, take: Take[D], kind: str, declared: str | None) -> D:
     with gmsh_model():
         _import(source.file, kind)
-        if len(faces := gmsh.model.occ.getEntities(2)) > 1 and not gmsh.model.occ.getEntities(3):
-            # Files often leave neighbouring faces with an edge each, and a plate as a loose set of faces.
-            gmsh.model.occ.fragment(faces, [])
-        gmsh.model.occ.synchronize()
         scale = source.scale_for(declared) / MILLIMETRES[declared or "mm"]
         drawing: Any = take(scale, source.inside)
         return replace(drawing, declared_unit=declared)
+
+
+def plane_drawing(scale: float, inside: Sequence[float] | None) -> Drawing:
+    """Of the shapes that were just imported."""
+    if len(faces := gmsh.model.occ.getEntities(2)) > 1 and not gmsh.model.occ.getEntities(3):
+        # Files often leave neighbouring faces with an edge each, and a plate as a loose set of faces.
+        gmsh.model.occ.fragment(faces, [])
+    gmsh.model.occ.synchronize()
+    return gmsh_drawing(scale, inside)
 
 
 def _import(path: Path, kind: str) -> list[tuple[int, int]]:

@@ -13,11 +13,12 @@ from mftd_fe.geometry.placement import NOT_PLANE, THIN, NotPlane, Placement, spa
 SIDES = {"triangle": 3, "quad": 4}
 
 SOLID_FACES = {
-    "tetra": [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]],
+    "tetra": [[0, 1, 2], [0, 1, 3], [1, 2, 3], [0, 2, 3]],
     "wedge": [[0, 1, 2], [3, 4, 5], [0, 1, 4, 3], [1, 2, 5, 4], [2, 0, 3, 5]],
     "pyramid": [[0, 1, 2, 3], [0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]],
     "hexahedron": [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]],
 }
+"""In the order in which a deck numbers them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +68,14 @@ def faces_among(blocks: Sequence[CellBlock]) -> list[CellBlock]:
     return faces
 
 
-def sheet_of(points: Floats, blocks: Sequence[CellBlock]) -> Sheet:
-    """The mesh itself if it is plane; or the underside of a thin plate, meshed as a solid or as its skin."""
+def check_nodes(points: Floats, blocks: Sequence[CellBlock]) -> None:
     if any(len(block) and not 0 <= block.data.min() <= block.data.max() < len(points) for block in blocks):
         raise InputError("its cells use nodes that it does not define")
+
+
+def sheet_of(points: Floats, blocks: Sequence[CellBlock]) -> Sheet:
+    """The mesh itself if it is plane; or the underside of a thin plate, meshed as a solid or as its skin."""
+    check_nodes(points, blocks)
     solids = [block for block in blocks if block.dim == 3 and len(block)]
     faces = _skin(solids) if solids else faces_among(blocks)
     if not faces:

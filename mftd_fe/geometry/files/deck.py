@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.files.cells import CellSet, corners
+from mftd_fe.geometry.files.cells import SOLID_FACES, CellSet, corners, family
 from mftd_fe.geometry.files.keywords import Keyword, number
 
 ELEMENT_TYPES = {
@@ -81,8 +81,8 @@ class Deck:
             case "NSET" | "ELSET":
                 self._extend(keyword.name, keyword, self._listed(keyword))
             case "SURFACE" if keyword.option("TYPE") in ("", "ELEMENT"):
-                # Only S1 to S4 and E1 to E4 are edges. The others are the faces of shells, or are left to the solver.
-                sides = [(row[0], re.fullmatch(r"[SE]([1-4])", "".join(row[1:]).upper())) for row in keyword.rows]
+                # Only numbered sides are edges, or faces of solids. The others are faces of shells.
+                sides = [(row[0], re.fullmatch(r"[SE]([1-6])", "".join(row[1:]).upper())) for row in keyword.rows]
                 if all(side for _, side in sides):
                     edges = [(self.members("ELSET", name), int(side[1])) for name, side in sides if side]
                     self.surfaces[self._key(keyword.options["NAME"])] = edges
@@ -166,14 +166,19 @@ class Deck:
         pairs = zip(self.blocks, self.elements, strict=True)
         return [CellBlock(block.type, block.data[np.isin(rows[:, 0], elements)]) for block, (_, rows) in pairs]
 
-    def edges_of(self, sides: Sequence[tuple[Sequence[int], int]]) -> list[CellBlock]:
-        """Some elements' sides, numbered from 1."""
-        faces = [(corners(block), side) for own, side in sides for block in self.blocks_of(own) if block.dim == 2]
-        return [CellBlock("line", np.roll(ends, 1 - side, axis=1)[:, :2]) for ends, side in faces]
+    def sides_of(self, sides: Sequence[tuple[Sequence[int], int]]) -> list[CellBlock]:
+        """Some elements' sides, numbered from 1: the edges of plane ones, and the faces of solid ones."""
+        found = []
+        for block, side in ((block, side) for own, side in sides for block in self.blocks_of(own)):
+            if block.dim == 2:
+                found.append(CellBlock("line", np.roll(corners(block), 1 - side, axis=1)[:, :2]))
+            for face in SOLID_FACES.get(family(block), [])[side - 1 : side]:
+                found.append(CellBlock("quad" if len(face) == 4 else "triangle", block.data[:, face]))
+        return found
 
     def cell_sets(self) -> list[CellSet]:
         return [
             *(CellSet(self.spelling[key], nodes=self.rows_of(own)) for key, own in self.sets["NSET"].items()),
             *(CellSet(self.spelling[key], blocks=self.blocks_of(own)) for key, own in self.sets["ELSET"].items()),
-            *(CellSet(self.spelling[key], blocks=self.edges_of(own)) for key, own in self.surfaces.items()),
+            *(CellSet(self.spelling[key], blocks=self.sides_of(own)) for key, own in self.surfaces.items()),
         ]

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from mftd_fe.geometry.drawing import Drawing, Stated
+from mftd_fe.geometry.files.cells import CellSet
 from mftd_fe.geometry.files.deck import MESH_KEYWORDS, Deck
-from mftd_fe.geometry.files.deck_conditions import LOAD_KEYWORDS, Conditions, Table
+from mftd_fe.geometry.files.deck_conditions import LOAD_KEYWORDS, Body, Conditions, Table
 from mftd_fe.geometry.files.keywords import Keyword, number, read_keywords
 from mftd_fe.geometry.files.meshed_body import MeshedBody
 from mftd_fe.problem.schema import Source
@@ -27,6 +28,14 @@ def read_deck(source: Source) -> Drawing:
     keywords = read_keywords(source.file)
     deck = Deck.of(keywords)
     body = MeshedBody.of(deck.points, deck.blocks, source)
+    stated, sets = stated_in(keywords, deck, body)
+    if body.sheet.thickness:
+        stated.tables["geometry"].pop("thickness", None)
+    return replace(body.drawing(sets), stated=stated)
+
+
+def stated_in(keywords: Sequence[Keyword], deck: Deck, body: Body) -> tuple[Stated, list[CellSet]]:
+    """The problem that the deck states, and its sets with those that the problem needs."""
     conditions = _conditions(keywords, deck, body)
     left_out = conditions.left_out
     material, thickness = _section(keywords, left_out)
@@ -34,22 +43,27 @@ def read_deck(source: Source) -> Drawing:
         left_out.append(f"the keywords {', '.join(unused)}")
     if any(block.dim == 1 for block in deck.blocks):
         left_out.append("the stiffness of truss elements, which only mark edges here")
+    if len(body.axes) == 3 and any(block.dim == 2 for block in deck.blocks):
+        left_out.append("the stiffness of plane and shell elements, which only mark faces here")
 
     named = len(conditions.cases) > 1
     tables = {
         "geometry": {
-            **({"thickness": thickness} if thickness and not body.sheet.thickness else {}),
-            **({"plane": "strain"} if any(name.startswith("CPE") for name in deck.element_types) else {}),
+            **({"thickness": thickness} if thickness and len(body.axes) == 2 else {}),
+            **(
+                {"plane": "strain"}
+                if any(name.startswith("CPE") for name in deck.element_types) and len(body.axes) == 2
+                else {}
+            ),
         },
         "material": material,
         "support": list(conditions.supports()),
         "load": [load | ({"case": case} if named else {}) for case, own in conditions.cases.items() for load in own],
     }
-    drawing = body.drawing([*deck.cell_sets(), *conditions.sets])
-    return replace(drawing, stated=Stated(tables, tuple(left_out)))
+    return Stated(tables, tuple(left_out)), [*deck.cell_sets(), *conditions.sets]
 
 
-def _conditions(keywords: Sequence[Keyword], deck: Deck, body: MeshedBody) -> Conditions:
+def _conditions(keywords: Sequence[Keyword], deck: Deck, body: Body) -> Conditions:
     conditions, name, steps = Conditions(deck, body), "", 0
     is_static, lasts = True, True
     for keyword in keywords:

@@ -29,19 +29,21 @@ UNSAFE = {
 }
 
 
-def read_geo[D](source: Source, trust: bool, take: Take[D]) -> D:
+def read_geo[D](source: Source, trust: bool, take: Take[D], without: str | None = None) -> D:
+    """`without` is the pattern of any statements to leave out. A script that reads other files keeps them."""
     script = re.sub(
         rf"({STRING})|//[^\n]*|/\*.*?\*/", _blank, source.file.read_text("utf-8-sig", "replace"), flags=re.S
     )
     if re.search(_words("Exit"), re.sub(STRING, "", script)):
         raise InputError("it says Exit, which would end this program with Gmsh. Remove that line")
     with gmsh_model(), TemporaryDirectory() as folder:
-        path = source.file
+        path, edited = source.file, re.sub(without, " ", script) if without else script
         if not trust:
-            _screen(script)
+            _screen(edited)
+        if not trust or (edited != script and not re.search(UNSAFE["reads another file"], script)):
             # Gmsh gets the very text that was screened, with no FILE.opt beside it, and does not mesh yet.
             path = Path(folder, source.file.name)
-            path.write_text(re.sub(r"\bMesh\s+\d\s*;", " ", script) + "\n", encoding="utf-8")
+            path.write_text(re.sub(r"\bMesh\s+\d\s*;", " ", edited) + "\n", encoding="utf-8")
         gmsh.logger.start()
         try:
             gmsh.open(str(path))

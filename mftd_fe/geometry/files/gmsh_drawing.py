@@ -17,6 +17,8 @@ from mftd_fe.geometry.fitting import ACCURACY, PROBES, fit_curves
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import NOT_PLANE, THIN, NotPlane, Placement, span
 
+INNER_SHARES = np.linspace(0, 1, 6)[1:-1]
+
 type Take[D] = Callable[[float, Sequence[float] | None], D]
 """Makes a drawing of the current model, from the scale to the problem's unit and a point in the body to use."""
 
@@ -66,10 +68,10 @@ def edge_points(tag: int, t: Floats = PROBES) -> Floats:
     return gmsh.model.getValue(1, tag, start + t * (end - start)).reshape(-1, 3)
 
 
-def face_probes(face: int) -> Floats:
+def face_probes(face: int, shares: Floats = INNER_SHARES) -> Floats:
     """Pairs of parameters spread over a face."""
     low, high = gmsh.model.getParametrizationBounds(2, face)
-    u, v = np.linspace(low, high, 6)[1:-1].T
+    u, v = (low + np.outer(shares, high - low)).T
     return np.stack(np.meshgrid(u, v), axis=-1).ravel()
 
 

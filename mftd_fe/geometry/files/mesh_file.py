@@ -22,6 +22,11 @@ type Loaded = tuple[meshio.Mesh, list[CellSet]]
 
 
 def read_mesh_file(source: Source) -> Drawing:
+    mesh, sets = load_mesh_file(source)
+    return MeshedBody.of(mesh.points, mesh.cells, source).drawing(sets)
+
+
+def load_mesh_file(source: Source) -> Loaded:
     try:
         mesh, sets = LOADERS[source.file.suffix.lower()](source.file)
     except InputError:
@@ -30,7 +35,7 @@ def read_mesh_file(source: Source) -> Drawing:
         raise InputError(f"it is damaged or cut short: meshio stops with {error!r}") from error
     if not len(mesh.points):
         raise InputError("it has no nodes")
-    return MeshedBody.of(mesh.points, mesh.cells, source).drawing(sets)
+    return mesh, sets
 
 
 def _with_labels(mesh: meshio.Mesh) -> Loaded:

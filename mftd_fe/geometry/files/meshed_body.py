@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
+from mftd_fe.geometry.bores import are_bores
 from mftd_fe.geometry.curves import Curve, cross
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
 from mftd_fe.geometry.files.cells import SIDES, CellSet, Sheet, corners, faces_among, family, repeats, sheet_of
@@ -102,6 +103,13 @@ class MeshedBody:
         labels = connected_components(coo_array((np.ones(len(links)), links.T), (count, count)))[1][self.merged[nodes]]
         order = np.argsort(labels, kind="stable")
         return np.split(nodes[order], np.flatnonzero(np.diff(labels[order])) + 1)
+
+    @property
+    def axes(self) -> Floats:
+        return self.sheet.placement.axes
+
+    def are_bores(self, nodes: Indices) -> bool:
+        return are_bores(self.selection(CellSet("", nodes=nodes)).curves)
 
     def selection(self, cells: CellSet) -> Selection:
         blocks = [CellBlock(block.type, self.merged[block.data]) for block in cells.blocks if len(block)]

@@ -10,7 +10,7 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.files.gmsh_drawing import rim
 from mftd_fe.geometry.selection import SLACK, SNAP
-from mftd_fe.geometry.solids.lumps import Block, Primitive, Round
+from mftd_fe.geometry.solids.primitives import Block, Primitive, Round
 
 type Entities = list[tuple[int, int]]
 

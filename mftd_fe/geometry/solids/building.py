@@ -85,14 +85,15 @@ def build_solid_model(problem: Problem, trust: bool) -> SolidModel:
         regions=(*solids, *pads(supports, loads, pad_depth, drawing), *voids),
         notes=tuple(notes),
     )
-    check_volume(
-        problem.search, *(mesh.volumes[cells].sum() / drawing.volume for cells in (model.solid_cells, ...)), faults
-    )
+    least, most = (float(own.sum()) / drawing.volume for own in (mesh.volumes[model.solid_cells], mesh.volumes))
+    check_volume(problem.search, least, most, faults)
     faults.raise_if_any()
     return model
 
 
-def _drawing(problem: Problem, size: float | None, trust: bool, faults: Faults) -> tuple[SolidDrawing, list[SolidRegion]]:
+def _drawing(
+    problem: Problem, size: float | None, trust: bool, faults: Faults
+) -> tuple[SolidDrawing, list[SolidRegion]]:
     """The space, with its voids cut away and its faces split for all that selects faces."""
     thickened = [selector for entry in problem.solid if entry.depth for selector in entry.on]
     selectors = [*(selector for on in selectors_of(problem).values() for selector in on), *thickened]
@@ -114,5 +115,5 @@ def _mirror(space: Solid, axis: int) -> Mirror:
     """Chords stray from a curved face, and not alike on its two sides."""
     skin = space.skin
     mirror = Mirror(axis, float(skin.bounds[:, axis].mean()))
-    miss = skin.nearest(mirror.reflect(np.r_[skin.points]))[0].max()
+    miss = float(skin.nearest(mirror.reflect(skin.points))[0].max())
     return checked_mirror(mirror, miss, 1e-3 * space.extent + 2 * skin.sag)

@@ -6,23 +6,27 @@ from dataclasses import replace
 import gmsh
 import numpy as np
 
+from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Group, group_name
 from mftd_fe.geometry.files.gmsh_drawing import rim, tags_of
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.booleans import Booleans, Entities
-from mftd_fe.geometry.solids.curvature import finer_faces
+from mftd_fe.geometry.solids.curvature import finer_entities
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import components
-from mftd_fe.geometry.solids.lumps import Primitive
 from mftd_fe.geometry.solids.meshing import LINE3, Meshed, elements_of, mesh_to_order, node_places
-from mftd_fe.geometry.solids.tetrahedra import curved_volume, lump_of, one_body
+from mftd_fe.geometry.solids.primitives import Primitive
+from mftd_fe.geometry.solids.tetrahedra import NO_SOLID, curved_volume, lump_of, one_body, skin_of
 
-NO_SOLID = "it holds no solid. For a plane part, give vectors of two numbers"
 
+def cad_drawing(scale: float, inside: Sequence[float] | None, request: Request, fineness: int = 1) -> SolidDrawing:
+    """Solids that touch are one body. Only OpenCASCADE's can be cut, so the rest takes no cuts and no shapes as voids.
 
-def cad_drawing(scale: float, inside: Sequence[float] | None, request: Request) -> SolidDrawing:
-    """Solids that touch are one body. Only OpenCASCADE's can be cut, so the rest must be asked for no cuts or voids."""
+    Curved faces get `fineness` times as many elements across as they need.
+    """
+    if not gmsh.model.getEntities():
+        gmsh.model.occ.synchronize()
     if not tags_of(3):
         _sew()
     members = {
@@ -47,9 +51,9 @@ def cad_drawing(scale: float, inside: Sequence[float] | None, request: Request) 
         body.imprint(cut)
 
     left = _mass(body.volumes) * scale**3 if is_opencascade() else volume
-    places = {entity: scale * gmsh.model.getValue(*entity, []) for entity in gmsh.model.getEntities(0)}
+    places = _places(scale)
     _remove_strays()
-    meshed = mesh_to_order(request, left, scale, finer_faces())
+    meshed = mesh_to_order(request, left, scale, finer_entities(fineness))
     if not is_opencascade() and not request.voids:
         volume = curved_volume(meshed.solid.mesh)
     origins = np.zeros(max(tags_of(2)) + 1, int)
@@ -61,6 +65,10 @@ def cad_drawing(scale: float, inside: Sequence[float] | None, request: Request) 
         selection = replace(_selection(dimension, [tag for _, tag in own], meshed, scale), points=points)
         groups.append(Group(group_name(dimension, number, name), number, selection))
     return SolidDrawing(meshed.solid, meshed.size, volume, origins, tuple(groups))
+
+
+def _places(scale: float) -> dict[tuple[int, int], Floats]:
+    return {entity: scale * gmsh.model.getValue(*entity, []) for entity in gmsh.model.getEntities(0)}
 
 
 def is_opencascade() -> bool:
@@ -92,9 +100,10 @@ def _keep_one_body(body: Booleans, inside: Sequence[float] | None) -> float:
     bodies = components(np.reshape(touching, (-1, 2)).astype(int), max(tags) + 1)
     if len(set(bodies[tags])) > 1 or inside is not None or not is_opencascade():
         box = float(np.prod(np.ptp(body.bounds, axis=0))) * body.scale**3
-        survey = mesh_to_order(Request(budget.size_for(box, 3000)), box, body.scale, finer_faces())
+        survey = mesh_to_order(Request(budget.size_for(box, 3000)), box, body.scale, finer_entities())
         mesh = survey.solid.mesh
-        chosen = one_body(mesh, bodies[survey.volumes], inside)
+        found = [bodies[survey.volumes] == label for label in np.unique(bodies[tags])]
+        chosen = found[one_body([skin_of(mesh, cells) for cells in found], inside)]
         _remove(body, [(3, tag) for tag in tags if tag not in survey.volumes[chosen]])
         if not is_opencascade():
             return curved_volume(replace(mesh, cells=mesh.cells[chosen]))

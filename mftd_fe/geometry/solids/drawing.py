@@ -8,8 +8,8 @@ import numpy as np
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.drawing import Group, Stated
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.solids.lumps import Primitive
 from mftd_fe.geometry.solids.model import Lump
+from mftd_fe.geometry.solids.primitives import Primitive
 from mftd_fe.geometry.solids.solid import Solid
 
 

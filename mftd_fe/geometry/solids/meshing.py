@@ -1,6 +1,6 @@
 """The volumes of the current Gmsh model, as ten-node tetrahedra."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import gmsh
@@ -11,6 +11,7 @@ from mftd_fe.errors import InputError
 from mftd_fe.geometry.files.gmsh_drawing import rim, tags_of
 from mftd_fe.geometry.mesh import Mesh, quadratic
 from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.solids.curvature import Finer
 from mftd_fe.geometry.solids.drawing import Request
 from mftd_fe.geometry.solids.solid import Solid
 from mftd_fe.geometry.solids.tetrahedra import matching_rows, untangled
@@ -51,23 +52,31 @@ class Meshed:
     size: float
 
 
-def mesh_to_order(request: Request, volume: float, scale: float, finer: Mapping[int, tuple[float, float]]) -> Meshed:
-    """`finer` has the size that each curved face wants, and the least share of the general size that it may have."""
-    count = request.count or budget.usual_count()
-    size = request.size or budget.size_for(volume, count)
-    budget.check_memory(size, budget.TETRAHEDRA_IN_CUBE * volume / size**3)
-    for attempts_left in (2, 1, 0):
-        _generate(size / scale, {face: max(own, share * size / scale) for face, (own, share) in finer.items()})
-        made = len(gmsh.model.mesh.getElementsByType(4)[0])
-        if request.size or request.count or abs(made / count - 1) < 0.1 or not attempts_left:
-            break
-        size = float(f"{size * min(made / count, 3) ** 0.38:.3g}")
-    budget.check_memory(size, made)
+def mesh_to_order(request: Request, volume: float, scale: float, finer: Finer) -> Meshed:
+    def generate(size: float) -> int:
+        _generate(size / scale, {entity: max(own, share * size / scale) for entity, (own, share) in finer.items()})
+        return len(gmsh.model.mesh.getElementsByType(4)[0])
+
+    size = settled_size(request, volume, generate)
     gmsh.model.mesh.setOrder(2)
     return Meshed(*_solid(scale), size)
 
 
-def _generate(size: float, finer: Mapping[int, float]) -> None:
+def settled_size(request: Request, volume: float, generate: Callable[[float], int]) -> float:
+    """The last size that `generate` was given. It returns its count of tetrahedra, which curved faces add to."""
+    count = request.count or budget.usual_count()
+    size = request.size or budget.size_for(volume, count)
+    budget.check_memory(size, budget.TETRAHEDRA_IN_CUBE * volume / size**3)
+    for attempts_left in (2, 1, 0):
+        made = generate(size)
+        if request.size or request.count or abs(made / count - 1) < 0.1 or not attempts_left:
+            break
+        size = float(f"{size * min(made / count, 3) ** 0.38:.3g}")
+    budget.check_memory(size, made)
+    return size
+
+
+def _generate(size: float, finer: Mapping[tuple[int, int], float]) -> None:
     gmsh.model.mesh.removeConstraints()
     for name, value in {**OPTIONS, "MeshSizeMax": size}.items():
         gmsh.option.setNumber(f"Mesh.{name}", value)
@@ -87,7 +96,7 @@ def _generate(size: float, finer: Mapping[int, float]) -> None:
     raise InputError(f"Gmsh cannot mesh it: {failure}. Try a smaller geometry.size, or repair the solid")
 
 
-def _grade(size: float, finer: Mapping[int, float]) -> None:
+def _grade(size: float, finer: Mapping[tuple[int, int], float]) -> None:
     fields = gmsh.model.mesh.field
     for old in fields.list():
         fields.remove(old)
@@ -99,14 +108,22 @@ def _grade(size: float, finer: Mapping[int, float]) -> None:
         return tag
 
     # Sizes are rounded down to a few steps, since each takes a search for every new node.
-    steps = {face: int(np.ceil(np.log(size / own) / np.log(1.15))) for face, own in finer.items() if own < size}
+    steps = {each: int(np.ceil(np.log(size / own) / np.log(1.15))) for each, own in finer.items() if own < size}
     parts = []
     for step in sorted(set(steps.values())):
-        faces, own = [face for face in steps if steps[face] == step], size / 1.15**step
-        curves = sorted({curve for face in faces for curve in gmsh.model.getAdjacencies(2, face)[1].tolist()})
+        edges, faces = (
+            [tag for (own, tag), its in steps.items() if (own, its) == (dimension, step)] for dimension in (1, 2)
+        )
+        curves = sorted(
+            {*edges, *(curve for face in faces for curve in gmsh.model.getAdjacencies(2, face)[1].tolist())}
+        )
+        own = size / 1.15**step
         distance = add("Distance", CurvesList=curves, Sampling=100)
         ramp = {"SizeMin": own, "SizeMax": size, "DistMin": 0, "DistMax": (size - own) / GROWTH}
-        parts += [add("Threshold", InField=distance, **ramp), add("Constant", SurfacesList=faces, VIn=own, VOut=size)]
+        parts += [
+            add("Threshold", InField=distance, **ramp),
+            add("Constant", CurvesList=edges, SurfacesList=faces, VIn=own, VOut=size),
+        ]
     if parts:
         fields.setAsBackgroundMesh(add("Min", FieldsList=parts))
 

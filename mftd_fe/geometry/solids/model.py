@@ -52,8 +52,9 @@ class SolidModel(Model[SolidPatch]):
 
     def solid_depth(self, points: Floats, optional: bool = True) -> Floats:
         """How far within what must stay material, with or without the optional regions."""
-        kept = [each for each in self.regions if each.kind != "void" and (optional or not each.optional)]
-        return np.max([np.full(len(points), -self.extent), *(each.lump.depth(points) for each in kept)], axis=0)
+        # Loads on one face share their pad.
+        kept = {each.lump for each in self.regions if each.kind != "void" and (optional or not each.optional)}
+        return np.max([np.full(len(points), -self.extent), *(lump.depth(points) for lump in kept)], axis=0)
 
     @cached_property
     def solid_cells(self) -> Mask:

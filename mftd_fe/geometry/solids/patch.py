@@ -8,16 +8,21 @@ import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.solids.facets import TRIANGLES, Facets
+from mftd_fe.geometry.solids.facets import SMOOTH, TRIANGLES, Facets, bends_of
+from mftd_fe.geometry.solids.primitives import Primitive
 
 
 @dataclass(frozen=True, eq=False)
 class SolidPatch:
-    """Either `facets` of the design space's skin, or `lines` on it as pairs of ends, or `points` in or on it."""
+    """Either `facets` of the design space's skin, or `lines` on it as pairs of ends, or `points` in or on it.
+
+    Another body's faces must be split by the `cuts` for it to have this patch in whole facets.
+    """
 
     facets: Facets | None = None
     lines: Floats = field(default_factory=lambda: np.empty((0, 2, 3)))
     points: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    cuts: tuple[Primitive, ...] = ()
 
     @property
     def is_spread(self) -> bool:
@@ -31,7 +36,7 @@ class SolidPatch:
     @cached_property
     def bores(self) -> list["SolidPatch"]:
         pieces = [] if self.facets is None else self.facets.pieces
-        return [SolidPatch(piece) for piece in pieces if piece.cylinder and piece.cylinder.is_bore]
+        return [SolidPatch(piece, cuts=self.cuts) for piece in pieces if piece.cylinder and piece.cylinder.is_bore]
 
     @property
     def is_bores(self) -> bool:
@@ -57,24 +62,31 @@ class SolidPatch:
             return self.facets.nearest(points)[0]
         return self.nearest_lines(points)[0]
 
-    def nearest_lines(self, points: Floats) -> tuple[Floats, Indices]:
-        """For each point, its distance from the lines and points, and which of those is nearest."""
+    def nearest_lines(self, points: Floats) -> tuple[Floats, Indices, Floats]:
+        """For each point, its distance from the lines and points, which of those is nearest, and where."""
         if not len(points):
-            return np.empty(0), np.empty(0, int)
+            return np.empty(0), np.empty(0, int), np.empty((0, 3))
         ends = np.r_[self.lines, np.repeat(self.points[:, None], 2, axis=1)].reshape(-1, 3)
         segments = np.arange(len(ends)).reshape(-1, 2)
-        squares, nearest, _ = igl.point_mesh_squared_distance(np.array(points, float), ends, segments)
-        return np.sqrt(squares), nearest
+        squares, nearest, feet = igl.point_mesh_squared_distance(np.array(points, float), ends, segments)
+        return np.sqrt(squares), nearest, feet
 
     @cached_property
     def _sag(self) -> float:
         """About how far the true, curved patch may lie from its chords."""
-        if self.facets is None:
-            return 0.05 * float(np.linalg.norm(np.diff(self.lines, axis=1), axis=2).max(initial=0))
-        ends, _, turns = self.facets.folds
-        lengths = np.linalg.norm(np.diff(self.facets.points[ends], axis=1), axis=2)[:, 0]
-        # A sharp edge within the patch is no sign of curvature.
-        return float((lengths * np.abs(turns))[np.abs(turns) < 0.6].max(initial=0)) / 3
+        if self.facets is not None:
+            return self.facets.sag
+        points, ends = np.unique(self.lines.reshape(-1, 3), axis=0, return_inverse=True)
+        bends = bends_of(points, ends.reshape(-1, 2))[ends].reshape(-1, 2)
+        lengths = np.linalg.norm(np.diff(self.lines, axis=1), axis=2)
+        # Enough for the chords of a first-order mesh, which are twice as long as these.
+        return 0.6 * float((lengths * bends)[bends < SMOOTH].max(initial=0))
+
+    def along(self, count: int) -> tuple[Floats, Floats]:
+        """So many points spread over each line, and the length that each stands for."""
+        starts, steps = self.lines[:, :1], np.diff(self.lines, axis=1)
+        points = starts + steps * (np.arange(count)[:, None] + 0.5) / count
+        return points.reshape(-1, 3), np.repeat(np.linalg.norm(steps, axis=2) / count, count)
 
     def reach(self, tolerance: float) -> float:
         return 10 * tolerance + self._sag
@@ -89,19 +101,18 @@ class SolidPatch:
     def facets_on(self, mesh: Mesh, tolerance: float) -> Indices:
         """The facets of a mesh's boundary that lie on the patch, and face as it does."""
         assert self.facets is not None
-        corners = mesh.boundary[:, : mesh.facet_corners]
-        nodes = np.unique(corners)
-        near = np.zeros(len(mesh.points), bool)
-        # The rim of a flat face may be curved too, so a corner may lie beyond its chords.
-        slack = self.reach(tolerance) + 0.25 * np.sqrt(self.facets.areas.max())
-        near[nodes] = self.holds(mesh.points[nodes], slack / 10)
-        chosen = np.flatnonzero(near[corners].all(axis=1))
+        rows, (low, high) = mesh.boundary, self.bounds
+        slack = 10 * tolerance + 0.5 * np.sqrt(self.facets.areas.max()) + 4 * self._sag
+        near = ((mesh.points > low - slack) & (mesh.points < high + slack)).all(axis=1)
+        rows = rows[near[rows[:, : mesh.facet_corners]].sum(axis=1) >= 2]
         # The last triangle of a curved facet is its middle one.
-        probes = Facets(mesh.points, mesh.boundary[chosen][:, TRIANGLES[mesh.boundary.shape[1]][-1]])
-        distances, nearest, feet = self.facets.nearest(probes.centres)
+        probes = Facets(mesh.points, rows[:, TRIANGLES[rows.shape[1]][-1]])
+        centres = mesh.points[rows].mean(axis=1) if mesh.cell_type == "hexahedron" else probes.centres
+        distances, nearest, feet = self.facets.nearest(centres)
         normals = self.facets.normals[nearest]
-        heights = np.abs(((probes.centres - feet) * normals).sum(axis=1))
-        # A first-order mesh has longer chords than the patch has.
-        allowed = self.reach(tolerance) * (1 if mesh.cell_type == "tetra10" else 4)
-        over = distances <= 1.5 * heights + 10 * tolerance
-        return mesh.boundary[chosen[over & (heights <= allowed) & ((probes.normals * normals).sum(axis=1) > 0.7)]]
+        heights = np.abs(((centres - feet) * normals).sum(axis=1))
+        # The mesh's chords sag too, and may be pieces of a first-order mesh's, which sag four times as far as these.
+        chords = np.square(np.diff(mesh.points[probes.edges], axis=1)).sum(axis=2).reshape(-1, 3).max(axis=1)
+        sags = self.facets.curvatures[nearest] * (chords / 6 + 2 * self.facets.areas[nearest])
+        is_over = distances <= 1.5 * heights + 10 * tolerance
+        return rows[is_over & (heights <= 10 * tolerance + sags) & ((probes.normals * normals).sum(axis=1) > 0.7)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from mftd_fe.geometry.model import Load, Support
 from mftd_fe.geometry.selection import SLACK
 from mftd_fe.geometry.solids.drawing import SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import Facets
-from mftd_fe.geometry.solids.lumps import Layer, Primitive, Union
+from mftd_fe.geometry.solids.lumps import Layer, Union, union_of
 from mftd_fe.geometry.solids.model import Lump, SolidRegion
 from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.primitives import Primitive, Round
 from mftd_fe.geometry.solids.selection import bounds_of, patches_of, whole_faces
 from mftd_fe.geometry.solids.solid import Solid
 
@@ -26,22 +28,33 @@ OVERHANG = 0.5
 
 def region_lump(selection: SolidSelection, depth: float | None, drawing: SolidDrawing) -> Lump:
     """The selected volume; or with a `depth`, all that lies so deep behind the faces or round the lines and points."""
-    solid, lumps = drawing.solid, list[Lump]()
+    check_region(selection, depth, drawing.solid)
     if depth is None:
-        if not selection.lumps and (selection.has_patch or selection.is_inner):
-            raise InputError("selects faces, lines or points, which have no volume. Add `depth` to thicken them")
-        lumps += [
-            _past_the_boundary(lump, drawing) if isinstance(lump, Primitive) else lump for lump in selection.lumps
-        ]
-    elif selection.is_area:
+        return union_of(
+            [_past_the_boundary(own, drawing) if isinstance(own, Primitive) else own for own in selection.lumps]
+        )
+    solid, rows = drawing.solid, np.flatnonzero(np.isin(drawing.solid.faces, selection.faces))
+    lumps: list[Lump] = [Layer(patch, depth) for patch in patches_of(selection, solid) if not patch.is_spread]
+    return union_of(lumps + _layers(rows, depth, drawing))
+
+
+def check_region(selection: SolidSelection, depth: float | None, solid: Solid) -> None:
+    if depth is None and not selection.lumps and (selection.has_patch or selection.is_inner):
+        raise InputError("selects faces, lines or points, which have no volume. Add `depth` to thicken them")
+    if depth is not None and selection.is_area:
         raise InputError("selects a volume, and no face for `depth` to thicken. Leave out `depth`")
-    else:
-        for patch in patches_of(selection, solid):
-            rows = np.flatnonzero(np.isin(solid.faces, selection.faces))
-            lumps.append(layer_behind(rows, depth, solid) if patch.is_spread else Layer(patch, depth))
-    if not lumps:
+    if not (selection.has_patch if depth else selection.lumps):
         raise InputError(f"selects nothing. {bounds_of(solid)}")
-    return lumps[0] if len(lumps) == 1 else Union(tuple(lumps))
+
+
+def _layers(rows: Indices, depth: float, drawing: SolidDrawing, overhang: float = 0.0) -> list[Lump]:
+    """Behind some facets of the boundary. The ring round a plain bore is a cylinder, which is exact and quick."""
+    solid, lumps = drawing.solid, list[Lump]()
+    for bore in SolidPatch(Facets.of(solid.mesh.points, solid.mesh.boundary[rows])).bores if len(rows) else ():
+        if bore.facets and (own := bore.facets.cylinder) and bore.measure > 0.98 * 2 * np.pi * own.radius * own.length:
+            lumps.append(_past_the_boundary(Round(own.centre, own.radius + depth, 0, own.axis, own.length), drawing))
+            rows = np.setdiff1d(rows, _rows(bore, solid))
+    return [*lumps, layer_behind(rows, depth, solid, overhang)] if len(rows) else lumps
 
 
 def layer_behind(rows: Indices, depth: float, solid: Solid, overhang: float = 0.0) -> Layer:
@@ -87,19 +100,22 @@ def pads(
     """
     solid = drawing.solid
     conditions: list[Support[SolidPatch] | Load[SolidPatch]] = [*supports, *loads]
-    wholes = whole_faces(drawing)
-    for condition in conditions:
-        patch, optional = condition.patch, isinstance(condition, Support) and condition.optional
-        if patch.facets is None:
-            yield SolidRegion(condition.name, "pad", Layer(patch, depth), optional)
-            continue
-        # The search chooses how much of a clamp or sliding face to use, but a hole that is held is a fastener's.
-        chosen = [np.isin(wholes, wholes[_rows(bore, solid)]) for bore in patch.bores]
-        if isinstance(condition, Load) and not patch.is_bores:
-            chosen = [np.any([*chosen, np.isin(range(len(wholes)), _rows(patch, solid))], axis=0)]
-        lumps = [layer_behind(np.flatnonzero(rows), depth, solid, OVERHANG * drawing.size) for rows in chosen]
-        if lumps:
-            yield SolidRegion(condition.name, "pad", Union(tuple(lumps)) if lumps[1:] else lumps[0], optional)
+    wholes, made = whole_faces(drawing), dict[bytes, Lump]()
+    for name, parts in groupby(conditions, lambda condition: condition.name):
+        rows, lumps = np.empty(0, int), list[Lump]()
+        for condition in parts:
+            patch = condition.patch
+            # The search chooses how much of a clamp or sliding face to use, but a hole that is held is a fastener's.
+            for bore in patch.bores:
+                rows = np.union1d(rows, np.flatnonzero(np.isin(wholes, wholes[_rows(bore, solid)])))
+            if not patch.is_spread:
+                lumps.append(Layer(patch, depth))
+            elif isinstance(condition, Load):
+                rows = np.union1d(rows, _rows(patch, solid))
+        if len(rows) and rows.tobytes() not in made:
+            made[rows.tobytes()] = union_of(_layers(rows, depth, drawing, OVERHANG * drawing.size))
+        if lumps := lumps + ([made[rows.tobytes()]] if len(rows) else []):
+            yield SolidRegion(name, "pad", union_of(lumps), isinstance(condition, Support) and condition.optional)
 
 
 def _rows(patch: SolidPatch, solid: Solid) -> Indices:

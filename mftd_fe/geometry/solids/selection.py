@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mftd_fe.arrays import Floats, Indices
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.selection import SLACK, SNAP, labelled
 from mftd_fe.geometry.solids.drawing import SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import SMOOTH, Facets, components
-from mftd_fe.geometry.solids.lumps import Block, Primitive, Round, primitive_of
 from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, flat_sides, primitive_of
 from mftd_fe.geometry.solids.solid import Solid
 from mftd_fe.problem.selectors import Near, Selector
 
@@ -34,13 +34,6 @@ def _snapped(points: Floats, solid: Solid) -> Floats:
     return np.where(np.linalg.norm(nodes - points, axis=1, keepdims=True) < 2 * SNAP * solid.extent, nodes, points)
 
 
-def flat_sides(shape: Primitive, extent: float) -> int:
-    """In how many directions it has no length."""
-    if isinstance(shape, Round):
-        return int(shape.length == 0)
-    return int((np.ptp(shape.bounds, axis=0) < SLACK * extent).sum())
-
-
 def _within(shape: Primitive, solid: Solid) -> SolidSelection:
     slack, flat, rows = SLACK * solid.extent, flat_sides(shape, solid.extent), solid.mesh.boundary
     if isinstance(shape, Block) and flat == 3:
@@ -55,9 +48,14 @@ def _within(shape: Primitive, solid: Solid) -> SolidSelection:
     faces = np.flatnonzero(np.bincount(solid.faces, areas * (chosen - 0.5)) > 0)
     if len(faces) or not flat:
         return SolidSelection(faces, lumps=() if flat else (shape,))
-    edges = rows[:, [[0, 3, 1], [1, 4, 2], [2, 5, 0]]].reshape(-1, 3)
-    edges = edges[inside[edges].all(axis=1) & (edges[:, 0] < edges[:, 2])]
-    return SolidSelection(lines=solid.mesh.points[edges[:, [0, 1, 1, 2]]].reshape(-1, 2, 3))
+    return SolidSelection(lines=lines_where(inside, solid))
+
+
+def lines_where(nodes: Mask, solid: Solid) -> Floats:
+    """The two halves of each edge of the boundary that has only these nodes."""
+    edges = solid.mesh.boundary[:, [[0, 3, 1], [1, 4, 2], [2, 5, 0]]].reshape(-1, 3)
+    edges = edges[nodes[edges].all(axis=1) & (edges[:, 0] < edges[:, 2])]
+    return solid.mesh.points[edges[:, [0, 1, 1, 2]]].reshape(-1, 2, 3)
 
 
 def facets_of(faces: Indices, solid: Solid) -> Facets:
@@ -118,7 +116,7 @@ def check_on_boundary(selection: SolidSelection, solid: Solid) -> None:
         raise InputError(f"the point {coordinates(place[0], solid.extent)} {fault}. {bounds_of(solid)}")
 
 
-def patches_of(selection: SolidSelection, solid: Solid) -> list[SolidPatch]:
+def patches_of(selection: SolidSelection, solid: Solid, cuts: tuple[Primitive, ...] = ()) -> list[SolidPatch]:
     """A patch of the faces, one of the lines apart from those, and one of the points apart from both."""
     patches = [SolidPatch(facets_of(selection.faces, solid))] if len(selection.faces) else []
 
@@ -130,4 +128,4 @@ def patches_of(selection: SolidSelection, solid: Solid) -> list[SolidPatch]:
         patches.append(SolidPatch(lines=lines))
     if len(points := selection.points[apart(selection.points)]):
         patches.append(SolidPatch(points=points))
-    return patches
+    return [replace(patch, cuts=cuts) for patch in patches]

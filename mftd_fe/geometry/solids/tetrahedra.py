@@ -11,6 +11,8 @@ from mftd_fe.geometry.placement import coordinates
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.lumps import Enclosed
 
+NO_SOLID = "it holds no solid. A plane part takes vectors of two numbers, and a curved shell cannot be designed"
+
 LEAST_JACOBIAN = 0.2
 """At any node of a curved cell, as a share of the straight cell's."""
 
@@ -72,24 +74,21 @@ def lump_of(mesh: Mesh, cells: Mask, reach: float) -> Enclosed:
     return Enclosed(Facets.of(mesh.points, facets), Facets.of(mesh.points, inner) if len(inner) else None, reach)
 
 
-def inner_points(mesh: Mesh, bodies: Indices) -> list[str]:
-    """The centre of the largest cell of each of the first bodies, in words."""
-    largest = [(mesh.volumes * (bodies == body)).argmax() for body in np.unique(bodies)[:8]]
-    return [coordinates(centre, 100 * float(np.ptp(mesh.points, axis=0).max())) for centre in mesh.centres[largest]]
+def inner_point(skin: Facets) -> str:
+    """Half way through the body from its largest facet, in words."""
+    largest, extent = skin.areas.argmax(), float(np.ptp(skin.bounds, axis=0).max())
+    start, inward = skin.centres[largest] - 1e-6 * extent * skin.normals[largest], -skin.normals[largest]
+    return coordinates(start + inward * min(skin.hits(start[None], inward[None])[0][0], extent) / 2, 100 * extent)
 
 
-def one_body(mesh: Mesh, bodies: Indices, inside: Sequence[float] | None) -> Mask:
-    """The cells of the only body, or of the one that holds the point `inside`."""
-    found = np.unique(bodies)
-    if inside is None and len(found) == 1:
-        return bodies == found[0]
+def one_body(skins: Sequence[Facets], inside: Sequence[float] | None) -> int:
+    """Which body to use: the only one, or the one that holds the point `inside`."""
+    if inside is None and len(skins) == 1:
+        return 0
     if inside is not None:
-        depths = [skin_of(mesh, bodies == body).depth(np.array([inside]))[0] for body in found]
-        if max(depths) > -1e-3 * np.ptp(mesh.points, axis=0).max():
-            return bodies == found[np.argmax(depths)]
-    choices = " or ".join(
-        f"{point} (volume {mesh.volumes[bodies == body].sum():.3g})"
-        for point, body in zip(inner_points(mesh, bodies), found, strict=False)
-    )
-    fault = f"it holds {len(found)} separate bodies" if inside is None else f"no body holds the point {list(inside)}"
+        depths = [skin.depth(np.array([inside]))[0] / np.ptp(skin.bounds, axis=0).max() for skin in skins]
+        if max(depths) > -1e-3:
+            return int(np.argmax(depths))
+    choices = " or ".join(f"{inner_point(skin)} (volume {skin.volume:.3g})" for skin in skins[:8])
+    fault = f"it holds {len(skins)} separate bodies" if inside is None else f"no body holds the point {list(inside)}"
     raise InputError(f"{fault}. Choose one by setting geometry.inside to {choices}")

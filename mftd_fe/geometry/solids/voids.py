@@ -6,10 +6,11 @@ from mftd_fe.errors import InputError
 from mftd_fe.geometry.selection import SLACK
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import Facets
-from mftd_fe.geometry.solids.lumps import Block, Primitive, Round, Union, primitive_of
+from mftd_fe.geometry.solids.lumps import union_of
 from mftd_fe.geometry.solids.model import Lump, SolidRegion
+from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, primitive_of
 from mftd_fe.geometry.solids.reading import SURVEY, read_solid_drawing
-from mftd_fe.geometry.solids.regions import region_lump
+from mftd_fe.geometry.solids.regions import check_region
 from mftd_fe.geometry.solids.selection import bounds_of, facets_of, select
 from mftd_fe.problem.faults import Faults
 from mftd_fe.problem.schema import Problem
@@ -33,7 +34,7 @@ def voids_of(
             lumps = list[Lump]()
             for selector in entry.on:
                 selection = select(selector, whole, wants_volume=entry.depth is None)
-                region_lump(selection, entry.depth, whole)
+                check_region(selection, entry.depth, whole.solid)
                 if entry.depth:
                     shapes = _thickened(selection, entry.depth, whole)
                 elif isinstance(selector, str | int):
@@ -46,7 +47,7 @@ def voids_of(
                     _check_meets(shape, whole)
                 lumps += shapes
                 removed += shapes
-            regions.append(SolidRegion(f"void[{index}]", "void", Union(tuple(lumps)) if lumps[1:] else lumps[0]))
+            regions.append(SolidRegion(f"void[{index}]", "void", union_of(lumps)))
     return regions, tuple(removed)
 
 

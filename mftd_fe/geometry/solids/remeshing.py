@@ -1,0 +1,178 @@
+"""A body that is known by its facets, as a drawing: on the file's own mesh where that suits, or else on a new one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from mftd_fe.arrays import Floats, Indices
+from mftd_fe.errors import Infeasible, InputError
+from mftd_fe.geometry.design_mesh import FEWEST_CELLS, grading_fault
+from mftd_fe.geometry.drawing import Group
+from mftd_fe.geometry.mesh import Mesh, quadratic
+from mftd_fe.geometry.selection import SLACK, SNAP
+from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.solids.creases import CreasedSurface
+from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
+from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.marked_skin import MarkedSkin
+from mftd_fe.geometry.solids.meshing import GROWTH, settled_size
+from mftd_fe.geometry.solids.patch import SolidPatch
+from mftd_fe.geometry.solids.primitives import Primitive, flat_sides
+from mftd_fe.geometry.solids.selection import lines_where
+from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.geometry.solids.surface_file import filled
+from mftd_fe.geometry.solids.surface_mesh import even_triangles
+from mftd_fe.geometry.solids.tetrahedra import matching_rows, untangled
+
+MOST_POINTS = 100
+"""A new mesh has a node at each point of a group that has fewer."""
+
+KEPT = "the file's mesh is kept as the design mesh"
+
+
+@dataclass(frozen=True, eq=False)
+class FacetedBody:
+    """The skin has a column of marks for each of the groups, whose selections have all else but their faces.
+
+    A mesh file gives its `mesh`, or else the `fault` that keeps it from being a design mesh.
+    """
+
+    skin: MarkedSkin
+    volume: float
+    groups: Sequence[Group[SolidSelection]] = ()
+    mesh: Mesh | None = None
+    fault: str | None = None
+
+    def drawing(self, request: Request) -> SolidDrawing:
+        skin, mesh, notes = self.skin, self.mesh, []
+        for void in request.voids:
+            skin = skin.without(void) if isinstance(void, Primitive) else skin
+        for cut in request.cuts:
+            skin = skin.split_by(cut)
+        fault = self.fault if mesh is None else fault_of(mesh, request)
+        kept = None if fault else mesh
+        if kept or fault:
+            notes.append(f"the file's mesh was made again, with its groups kept, because {fault}" if fault else KEPT)
+        wanted = SolidSelection.union([group.selection for group in self.groups])
+        if kept is not None and kept.cell_type != "hexahedron":
+            curved, labels = (
+                kept if kept.cell_type == "tetra10" else quadratic(kept.points, kept.cells),
+                skin.labels(request.cuts, wanted.lines),
+            )
+            solid, size = Solid(curved, labels[skin.facets.nearest(_middles(curved))[1]]), size_of(kept)
+        else:
+            places = [group.selection.points for group in self.groups if len(group.selection.points) < MOST_POINTS]
+            places += [cut.bounds[:1] for cut in request.cuts if flat_sides(cut, skin.extent) == 3]
+            points = np.unique(np.concatenate([np.empty((0, 3)), *places]), axis=0)
+            skin, nodes = skin.with_nodes_at(points)
+            labels = skin.labels(request.cuts, wanted.lines)
+            surface = CreasedSurface.of(
+                skin.facets, labels, skin.lines_of(request.cuts, wanted.lines), nodes[nodes >= 0]
+            )
+            inner = points[nodes < 0]
+            solid, size = _remeshed(
+                surface, inner[skin.facets.depth(inner) > 0] if len(inner) else inner, beside(kept, request)
+            )
+        first = np.unique(labels, return_index=True)[1]
+        groups = [_carried(group, skin.marks[first, index], solid) for index, group in enumerate(self.groups)]
+        return SolidDrawing(
+            solid,
+            size if kept is None else size_of(kept),
+            self.volume,
+            skin.origins[first],
+            tuple(groups),
+            mesh=kept and kept.first_order(),
+            notes=tuple(notes),
+        )
+
+
+def size_of(mesh: Mesh) -> float:
+    return float(np.cbrt(mesh.volumes.mean() * (1 if mesh.cell_type == "hexahedron" else budget.TETRAHEDRA_IN_CUBE)))
+
+
+def beside(hexahedra: Mesh | None, request: Request) -> Request:
+    """The tetrahedra that go with a design mesh of hexahedra are as fine, unless that would take too many."""
+    if hexahedra is None:
+        return request
+    coarsest = budget.size_for(float(hexahedra.volumes.sum()), max(len(hexahedra.cells), budget.usual_count()))
+    return replace(request, size=max(size_of(hexahedra), coarsest))
+
+
+def fault_of(mesh: Mesh, request: Request) -> str | None:
+    """Why a file's mesh cannot be the design mesh, if it cannot. Any tetrahedra will do to see what it holds."""
+    count, is_cubes = len(mesh.cells), mesh.cell_type == "hexahedron"
+    if request.size:
+        return "`size` is given"
+    if request.voids:
+        return "void regions are cut from it"
+    if not request.count or is_cubes:
+        if count < (FEWEST_CELLS if is_cubes else budget.FEWEST_TETRAHEDRA) or request.count:
+            return f"its {count:,} cells are too few for the search"
+        if count > budget.most_tetrahedra():
+            return f"its {count:,} cells are too many for {budget.memory_limit():.1f} GB of memory"
+        if fault := grading_fault(mesh.first_order()):
+            return fault
+    return "a support or load ends between its nodes" if ends_between_nodes(mesh, request.cuts) else None
+
+
+def ends_between_nodes(mesh: Mesh, cuts: Sequence[Primitive]) -> bool:
+    corners = mesh.first_order()
+    facets = Facets.of(corners.points, corners.boundary)
+    skin = MarkedSkin(facets, np.zeros((len(facets.triangles), 0), bool), np.zeros(len(facets.triangles), int))
+    points = np.reshape([cut.bounds[0] for cut in cuts if flat_sides(cut, skin.extent) == 3], (-1, 3))
+    gaps = np.linalg.norm(corners.points[corners.nearest_nodes(points)] - points, axis=1)
+    return bool((gaps > SNAP * skin.extent).any()) or any(skin.split_by(cut) is not skin for cut in cuts)
+
+
+def _middles(mesh: Mesh) -> Floats:
+    return mesh.points[mesh.boundary[:, 3:]].mean(axis=1)
+
+
+def _remeshed(surface: CreasedSurface, inner: Floats, request: Request) -> tuple[Solid, float]:
+    """With its boundary nodes on the old facets, and a node at each of the `inner` points."""
+    made: list[tuple[CreasedSurface, Mesh]] = []
+
+    def generate(size: float) -> int:
+        even = even_triangles(surface, partial(surface.sizes_at, size=size, growth=GROWTH))
+        try:
+            made.append((even, filled(even.facets, size)))
+        except Infeasible as error:
+            raise InputError(f"{error}. Try a smaller geometry.size, or repair its surface") from error
+        return len(made[-1][1].cells)
+
+    size = settled_size(request, surface.facets.volume, generate)
+    even, mesh = made[-1]
+    mesh = _with_nodes_at(inner, mesh.first_order())
+    rows, own = mesh.boundary, KDTree(even.facets.points).query(mesh.points)[1]
+    faces = even.faces[even.facets.nearest(mesh.points[rows[:, :3]].mean(axis=1))[1]]
+    creases = matching_rows(own[rows[:, [0, 1, 1, 2, 2, 0]]].reshape(-1, 2), even.creases)
+    middles = rows[:, 3:].ravel()
+    mesh.points[middles] = surface.projected(mesh.points[middles], np.repeat(faces, 3), np.r_[even.curves, -1][creases])
+    return Solid(Mesh(untangled(mesh), mesh.cells, "tetra10"), faces), size
+
+
+def _with_nodes_at(places: Floats, mesh: Mesh) -> Mesh:
+    """Ten-node tetrahedra. For each place, the nearest inner corner is drawn onto it that turns no cell over."""
+    points, free = mesh.points.copy(), np.setdiff1d(range(len(mesh.points)), mesh.boundary)
+    for place in places:
+        for node in free[np.argsort(np.linalg.norm(points[free] - place, axis=1))[:8]]:
+            cells, moved = mesh.cells[(mesh.cells == node).any(axis=1)], points.copy()
+            moved[node] = place
+            if (Mesh(moved, cells, "tetra").volumes > 0.1 * Mesh(points, cells, "tetra").volumes).all():
+                points, free = moved, free[free != node]
+                break
+    return quadratic(points, mesh.cells)
+
+
+def _carried(group: Group[SolidSelection], marked: Indices, solid: Solid) -> Group[SolidSelection]:
+    """Lines that the new mesh does not follow stay as they were, and are refused if anything selects them."""
+    selection = replace(group.selection, faces=np.intersect1d(np.flatnonzero(marked), solid.faces))
+    if len(selection.lines):
+        old = SolidPatch(lines=selection.lines)
+        lines = lines_where(old.distance(solid.mesh.points) < SLACK * solid.extent, solid)
+        if len(lines) and SolidPatch(lines=lines).measure > 0.97 * old.measure:
+            selection = replace(selection, lines=lines)
+    return replace(group, selection=selection)
