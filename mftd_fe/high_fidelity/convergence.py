@@ -50,7 +50,8 @@ class Convergence:
 
     @property
     def settled(self) -> bool:
-        return self.error <= self.tolerance
+        # Smoothing gives even a sharp edge a finite stress, which means nothing.
+        return self.error <= self.tolerance and not (len(self.corners) and self.analysis.smoothing is not None)
 
     def quantities(self, names: Collection[str]) -> dict[str, float]:
         """The usual ones, and those in `names`."""

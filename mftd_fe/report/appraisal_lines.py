@@ -20,7 +20,7 @@ def appraisal_lines(result: dict[str, Any]) -> Iterator[str]:
     if result["converged"]:
         yield f"Converged        yes: it moved by {result['stress_error']:.2%} on the last mesh"
     else:
-        yield f"Converged        NO: the stress still moved by {result['stress_error']:.1%}, so do not design to it"
+        yield f"Converged        NO: do not design to it. It moved by {result['stress_error']:.1%} on the last mesh"
     if corners := result["sharp_corners"]:
         listed = ", ".join(map(_vector, corners[:6])) + (" and more" if len(corners) > 6 else "")
         yield f"Sharp corners    {listed}: stress has no limit at an inner corner until it is rounded"

@@ -8,9 +8,11 @@ import meshio
 import numpy as np
 
 from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.files.mesh_file import load_mesh_file
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.mesh import Mesh, quadratic
 from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.problem.schema import Source
 
 
 def write_surface(surface: Facets, path: Path) -> None:
@@ -19,12 +21,10 @@ def write_surface(surface: Facets, path: Path) -> None:
 
 def read_surface(path: Path) -> Facets:
     """Raises Infeasible unless the file holds one closed surface."""
-    # meshio tells text from binary by a product that overflows for text.
-    with np.errstate(over="ignore"):
-        found = meshio.stl.read(path)
-    if not found.cells:
-        raise Infeasible("it has no facets")
+    found = load_mesh_file(Source(file=path))[0]
     surface = Facets.of(found.points, found.cells[0].data)
+    # Some programs write each face as it was built, facing in or out.
+    surface = Facets(surface.points, igl.bfs_orient(surface.triangles)[0])
     edges = surface.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
     forward, backward = (np.sort(a * len(surface.points) + b) for a, b in (edges.T, edges.T[::-1]))
     if not (np.array_equal(forward, backward) and np.diff(forward).all() and surface.areas.all()):
@@ -39,10 +39,13 @@ def read_surface(path: Path) -> Facets:
 def filled(surface: Facets, size: float) -> Mesh:
     """Straight ten-node tetrahedra by Gmsh, on the surface's own facets, and growing to `size` within."""
     with gmsh_model({"Mesh.MeshSizeMax": size, "Mesh.MeshSizeExtendFromBoundary": 0, "Mesh.Algorithm3D": 1}):
-        shell = gmsh.model.addDiscreteEntity(2)
-        gmsh.model.mesh.addNodes(2, shell, np.arange(len(surface.points)) + 1, surface.points.ravel())
-        gmsh.model.mesh.addElementsByType(shell, 2, [], surface.triangles.ravel() + 1)
-        gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([shell])])
+        # Gmsh tells a cavity from the body only if each has its own surface.
+        count, pieces = igl.facet_components(surface.triangles)
+        shells = [gmsh.model.addDiscreteEntity(2) for _ in range(count)]
+        gmsh.model.mesh.addNodes(2, shells[0], np.arange(len(surface.points)) + 1, surface.points.ravel())
+        for piece, shell in enumerate(shells):
+            gmsh.model.mesh.addElementsByType(shell, 2, [], surface.triangles[pieces == piece].ravel() + 1)
+        gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([shell]) for shell in shells])
         gmsh.model.geo.synchronize()
         try:
             gmsh.model.mesh.generate(3)

@@ -60,14 +60,16 @@ def cut_out(space: Solid, shape: SolidShape, resolution: float) -> CutMesh:
 
     Otherwise a thin member or a gap could lie between the two ends of an edge, unseen.
     """
-    mesh = space.mesh
-    levels = shape.at(mesh.points)[0]
-    ends = levels[edge_ends(mesh)]
-    bends = np.abs(levels - ends.mean(axis=1))
-    # The middle of a member bends the spline too, but matters only if an end of the edge may come to the surface.
-    near = (np.c_[ends, levels].max(axis=1) > -bends) & (ends.min(axis=1) < resolution + bends / 2)
-    hidden = ((ends * levels[:, None]).max(axis=1) < 0) & (np.abs(levels) > resolution / 4)
-    if (marked := (near & (bends > resolution)) | hidden).any():
+    for first in (True, False):
+        mesh = space.mesh
+        levels = shape.at(mesh.points)[0]
+        ends = levels[edge_ends(mesh)]
+        bends = np.abs(levels - ends.mean(axis=1))
+        # The middle of a member bends the spline too, but matters only if an end of the edge may come to the surface.
+        near = (np.c_[ends, levels].max(axis=1) > -bends) & (ends.min(axis=1) < resolution + bends / 2)
+        hidden = ((ends * levels[:, None]).max(axis=1) < 0) & (np.abs(levels) > resolution / (4 if first else 2))
+        if not (marked := hidden | (first & near & (bends > resolution))).any():
+            break
         mesh = bisected(mesh, with_longest(mesh, marked, 1))
         space = Solid(mesh, space.faces[space.skin.nearest(mesh.points[mesh.boundary[:, 3:]].mean(axis=1))[1] // 4])
     return Cutter(space).cut(shape)

@@ -35,11 +35,8 @@ DAMPING = 3.0  # For its mean squared change, where the linear model is poor.
 WARINESS = 0.5  # For the mean squared change of the regions' stresses, likewise.
 
 SOFTNESS = 0.03
-HARD, BENDING, VOLUME = 0.5, 0.3, 25.0
+HARD, BENDING, VOLUME = 1.0, 0.3, 25.0
 """The weights of the limits on the shape, and of that on the volume's share."""
-
-SLACK = 0.25
-"""A part may pass a limit on its shape by this many grains, which the limits allow for."""
 
 UNDERSHOOT = 3e-3
 """A step aims this far below the volume allowed, which covers the noise of a new mesh."""
@@ -54,12 +51,11 @@ class SolidIterate(Iterate[SolidShape]):
         super().__init__(shape, analyse_mesh(site.model, cut.mesh, site.zones, SEARCH_SHARE, solves=REGIONS), bounds)
         self.cut, self._site, self._nodes = cut, site, np.unique(cut.mesh.boundary[cut.free])
         self._limits = SolidLimits(site, shape, cut)
-        self._hard = self._limits.hard()
         self._slopes = shape.at(cut.mesh.points[self._nodes])[1]
 
-    @property
+    @cached_property
     def violation(self) -> float:
-        return max(-float(self._hard.margins.min(initial=0)) - SLACK, 0)
+        return self._limits.violation()
 
     @cached_property
     def _velocities(self) -> csr_array:
@@ -114,10 +110,10 @@ class SolidIterate(Iterate[SolidShape]):
         growth = shares * areas.sum() * site.grain / measure
         spare = np.clip(1 - UNDERSHOOT - self.analysis.measure / measure, -0.2 * reach * growth.sum(), np.inf)
 
-        bending = self._limits.bending()
+        hard, bending = self._limits.hard(), self._limits.bending()
         rates = vstack(
             [
-                HARD * self._hard.rates[:, active],
+                HARD * hard.rates[:, active],
                 BENDING * bending.rates[:, active],
                 csr_array(VOLUME * growth[None]),
                 *(VOLUME / 3 * row.rates @ outward for row in self._bound_rows),
@@ -126,7 +122,7 @@ class SolidIterate(Iterate[SolidShape]):
         )
         margins = np.concatenate(
             [
-                HARD * np.maximum(self._hard.margins, -reach / 2),
+                HARD * np.maximum(hard.margins, -reach / 2),
                 BENDING * np.maximum(bending.margins, -reach / 10),
                 [VOLUME * spare],
                 *(VOLUME / 3 * np.maximum(row.margins, -MENDING * reach) for row in self._bound_rows),

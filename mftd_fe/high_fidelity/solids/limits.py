@@ -1,6 +1,6 @@
 """What a solid shape must keep to, each as margins in grains and their rates by the spline's coefficients."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
@@ -12,11 +12,17 @@ from mftd_fe.high_fidelity.limits import Limit
 from mftd_fe.high_fidelity.solids.cutting import CutMesh
 from mftd_fe.high_fidelity.solids.site import COVER, SolidSite
 
-FACING = 0.8
+PARALLEL = 0.94
 """A thickness is that between two sides whose normals are opposed to within this cosine."""
+
+FACING, WARY = 0.8, 0.9
+"""A step also thickens wedges up to the first of these, and a shape of the search is held to the second."""
 
 CLEARANCE = 0.4
 """From a sharp inner edge of the design space, in grains."""
+
+SLACK = 0.3
+"""How much of the cover and the clearance a shape may use up."""
 
 NEAR = 0.8
 """A limit with a wider margin cannot matter to one step."""
@@ -42,8 +48,15 @@ class SolidLimits:
         self._normals = -slopes / np.linalg.norm(slopes, axis=1, keepdims=True).clip(1e-9)
 
     def hard(self) -> Limit:
-        """Those that a part must keep."""
-        return _joined([self._thickness(), *self._regions()])
+        """Those that a part must keep, with room to spare."""
+        return _joined([self._thickness(), *self._regions])
+
+    def violation(self) -> float:
+        """By how many grains the shape would fail its verification."""
+        site = self._site
+        lengths = thicknesses(self._cut.skin, self._points, self._normals, 0.2 * site.grain, WARY)[0]
+        thin = (1.05 * site.model.min_thickness - lengths.min(initial=np.inf)) / site.grain
+        return float(max(0, thin, *(-each.margins.min(initial=0) - SLACK for each in self._regions)))
 
     def bending(self) -> Limit:
         """Hollows no tighter than the least radius, and ridges no tighter than the thinnest rod."""
@@ -89,14 +102,16 @@ class SolidLimits:
         rates = diags_array(1 / self._steepness[near]) @ site.lattice.basis(self._points[near])
         return Limit(-rates - diags_array(yielding) @ site.lattice.basis(far_sides), margins[near])
 
-    def _regions(self) -> Iterator[Limit]:
+    @cached_property
+    def _regions(self) -> list[Limit]:
         """Stay round what must be solid, and off the inner edges."""
-        site = self._site
+        site, limits = self._site, []
         for points, sign, least in (site.solid_points, 1, COVER), (site.edges.mean(axis=1), -1, CLEARANCE):
             margins = sign * self._shape.at(points)[0] / site.grain - least
             # An optional region that the part has left stays left.
             near = (margins < NEAR) & (margins > -2)
-            yield Limit(-sign * site.lattice.basis(points[near]), margins[near])
+            limits.append(Limit(-sign * site.lattice.basis(points[near]), margins[near]))
+        return limits
 
 
 def _joined(limits: list[Limit]) -> Limit:

@@ -36,7 +36,7 @@ class SolidSite:
 
     def __init__(self, model: SolidModel) -> None:
         self.model, self.grain = model, COARSENESS * model.size
-        self.min_thickness = max(model.min_thickness, THINNEST * self.grain)
+        self.min_thickness = max(1.2 * model.min_thickness, THINNEST * self.grain)
         self.least_radius = LEAST_RADIUS * self.grain
         self.lattice = Lattice.round(model.space.skin.bounds, PITCH * model.size)
         self.zones = solid_zones(model)

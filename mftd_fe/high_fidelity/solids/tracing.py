@@ -71,8 +71,13 @@ class SolidTracer:
         rounding = 0.7 * site.least_radius
         material = self._depth(self._depth(material) > -rounding) > rounding
         material = self._body((material & (self._notches > 0)) | (self._solid > 0))
-        depth = np.maximum(ndimage.gaussian_filter(np.minimum(self._depth(material), self._notches), 1.1), self._solid)
-        limit = DEEPEST * site.lattice.pitch
+        depth = np.maximum(ndimage.gaussian_filter(np.minimum(self._depth(material), self._notches), 0.9), self._solid)
+        # Smoothing wears members down, so they get back what they have lost.
+        mesh, limit = site.model.mesh, DEEPEST * site.lattice.pitch
+        depths = ndimage.map_coordinates(depth, self._grid.places(mesh.centres).T, order=1)
+        void = mesh.volumes @ (density <= 0.5) / mesh.volumes.sum()
+        worn = np.clip(-np.quantile(depths, void, weights=mesh.volumes, method="inverted_cdf"), 0, pitch / 2)
+        depth = np.maximum(ndimage.gaussian_filter(np.minimum(depth + worn, self._notches), 0.7), self._solid)
         return SolidShape(site.lattice, _ironed(ndimage.spline_filter(depth.clip(-limit, limit)[::2, ::2, ::2], 3)))
 
     def through(self, shape: SolidShape, surface: Floats) -> SolidShape:

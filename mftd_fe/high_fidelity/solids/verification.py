@@ -10,7 +10,7 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.solids.bisection import bisected, edge_lengths, with_longest
-from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.facets import Facets, components
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.solid import Solid
 from mftd_fe.geometry.solids.surface_file import filled, read_surface
@@ -18,7 +18,7 @@ from mftd_fe.high_fidelity.analysis import VERIFIED_SHARE, Analysis
 from mftd_fe.high_fidelity.convergence import Convergence, Standard, settle
 from mftd_fe.high_fidelity.singularities import Zone, in_zones
 from mftd_fe.high_fidelity.solids.analysis import analyse_mesh
-from mftd_fe.high_fidelity.solids.limits import thicknesses
+from mftd_fe.high_fidelity.solids.limits import PARALLEL, thicknesses
 from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.high_fidelity.solids.zones import SHARP
 
@@ -31,7 +31,6 @@ HOT, MOST_HOT = 0.8, 0.04
 CREASE = np.radians(50)
 """Facets that make a deeper hollow are those of a sharp inner edge."""
 
-PARALLEL = 0.94
 NO_POINTS = np.empty((0, 3))
 
 
@@ -63,16 +62,20 @@ def converge_solid(model: SolidModel, solid: Solid, zones: list[Zone], probes: F
 def converge_surface(model: SolidModel, surface: Facets, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     """Of a faceted body, and so of the stress over the gauge length."""
     analyses = finer_analyses(model, fresh_mesh(model, surface), zones, probes, smoothed=True)
-    return settle(analyses, FACETED, creases(surface, zones), probes)
+    return settle(analyses, FACETED, creases(model, surface, zones), probes)
 
 
 def fresh_mesh(model: SolidModel, surface: Facets) -> Mesh:
     return filled(surface, 1.5 * model.size)
 
 
-def creases(surface: Facets, zones: list[Zone]) -> Floats:
+def creases(model: SolidModel, surface: Facets, zones: list[Zone]) -> Floats:
+    """Points on the sharp inner edges that are longer than a design element."""
     ends, _, turns = surface.folds
-    return _outside(surface.points[ends[turns < -CREASE]], zones)
+    ends = ends[turns < -CREASE]
+    edges, lines = surface.points[ends], components(ends, len(surface.points))[ends[:, 0]]
+    lengths = np.bincount(lines, np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1))
+    return _outside(edges[lengths[lines] > model.size], zones)
 
 
 def verify(site: SolidSite, path: Path) -> tuple[Convergence, float]:
@@ -85,6 +88,8 @@ def verify(site: SolidSite, path: Path) -> tuple[Convergence, float]:
         raise Infeasible("it lacks some of a solid region")
     if (thickness := least_thickness(site, surface)) < model.min_thickness:
         raise Infeasible("it has a member thinner than min_thickness")
+    if len(creases(model, surface, site.zones)):
+        raise Infeasible("it has a sharp inner edge")
     convergence = converge_surface(model, surface, site.zones)
     if not convergence.settled:
         raise Infeasible("its peak stress does not settle")

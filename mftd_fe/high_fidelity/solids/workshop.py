@@ -22,6 +22,7 @@ from mftd_fe.high_fidelity.convergence import Convergence
 from mftd_fe.high_fidelity.iterate import Iterate
 from mftd_fe.high_fidelity.solids.analysis import SEARCH_SHARE, analyse_mesh
 from mftd_fe.high_fidelity.solids.iterate import SolidIterate
+from mftd_fe.high_fidelity.solids.relaxing import neighbour_mean, projected
 from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.high_fidelity.solids.tracing import SolidTracer
 from mftd_fe.high_fidelity.solids.verification import verify
@@ -80,7 +81,13 @@ class SolidWorkshop(SolidTracer):
         mesh = self.site.cut(shape, fine=True).mesh
         bulges = np.linalg.norm(mesh.points - mesh.points[edge_ends(mesh)].mean(axis=1), axis=1)
         finer = bisected(mesh, bulges > STRAIGHT * edge_lengths(mesh))
-        return Facets.of(finer.points, finer.boundary[:, :3])
+        surface, wall = Facets.of(finer.points, finer.boundary[:, :3]), self.model.space.skin
+        # No cell need stay sound now, so the vertices that are clear of the wall can all come onto the spline.
+        points, free = surface.points, wall.nearest(surface.points)[0] > self.model.size / 10 + 2 * wall.sag
+        mean = neighbour_mean(surface.triangles, len(points))[free]
+        for _ in range(3):
+            points[free] = projected(shape, mean @ points)
+        return Facets(points, surface.triangles)
 
     def deliver(self, shape: SolidShape, stem: Path) -> tuple[Path, Convergence, float]:
         write_surface(self.surface(shape), path := stem.with_suffix(".stl"))

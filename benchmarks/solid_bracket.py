@@ -1,0 +1,57 @@
+"""A solid run's parts against compliance seeds of equal volume: python -m benchmarks.solid_bracket RUN_FOLDER
+
+A seed has the same notch at each sharp inner edge as the search starts from, and is exported and measured as a part is.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from scipy.optimize import brentq
+
+from mftd_fe.geometry.building import read_model
+from mftd_fe.geometry.solids.model import SolidModel
+from mftd_fe.high_fidelity.convergence import Convergence
+from mftd_fe.high_fidelity.solids.verification import converge_surface
+from mftd_fe.high_fidelity.solids.workshop import SolidWorkshop
+from mftd_fe.low_fidelity.space import DensitySpace
+from mftd_fe.runs.export import finished_results
+from mftd_fe.runs.fitted import RADII_IN_GRAINS
+from mftd_fe.runs.fitted_tasks import SEEDERS
+from mftd_fe.runs.inputs import PROBLEM
+
+TARGET = 0.3
+
+
+def seed_stress(workshop: SolidWorkshop, space: DensitySpace, volume: float) -> Convergence:
+    model, site = workshop.model, workshop.site
+    radius = RADII_IN_GRAINS[3][0] * site.grain
+    shape = workshop.trace(SEEDERS["compliance"](space, volume, radius, void=workshop.relieved_cells))
+
+    def excess(growth: float) -> float:
+        grown = replace(shape, coefficients=shape.coefficients + growth)
+        return site.cut(grown).skin.volume / model.full_area - volume
+
+    growth = brentq(excess, -model.size / 2, model.size / 2, xtol=model.size / 200)
+    return converge_surface(
+        model, workshop.surface(replace(shape, coefficients=shape.coefficients + growth)), site.zones
+    )
+
+
+def main(folder: Path) -> bool:
+    model = read_model(folder / PROBLEM)[1]
+    assert isinstance(model, SolidModel)
+    workshop, space, gains = SolidWorkshop(model), DensitySpace(model), []
+    print("| Volume | Part | Its last move | Seed's volume | Seed | Its last move | Lower by |\n" + "| --- " * 7 + "|")
+    for part in finished_results(folder).designs:
+        volume, stress = part.quantities["volume_fraction"], part.quantities["peak_stress"]
+        seed = seed_stress(workshop, space, volume)
+        gains.append(1 - stress / seed.peaks[-1])
+        own = f"{volume:.3f} | {stress:.1f} | {part.stress_error:.1%}"
+        theirs = f"{seed.analysis.measure / model.full_area:.3f} | {seed.peaks[-1]:.1f} | {seed.error:.1%}"
+        print(f"| {own} | {theirs} | {gains[-1]:.0%} |", flush=True)
+    return min(gains) >= TARGET
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(Path(sys.argv[1])) else 1)
