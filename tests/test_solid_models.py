@@ -70,7 +70,7 @@ def checked(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("name", "size", "volume"),
-    list(zip(SOLID_PROBLEMS, (0.2, 0.2, 9), (1.536, 0.15 * pi * 6.9375, 381_408 - 4784 * pi), strict=True)),
+    list(zip(SOLID_PROBLEMS, (0.2, 0.2, 11), (1.536, 0.15 * pi * 6.9375, 435_456 - 5384 * pi), strict=True)),
 )
 def test_the_shipped_solids_build_and_pickle(name, size, volume):
     overrides = [f"geometry.size={size}", "search.volume=[0.2, 0.99]"]
@@ -190,8 +190,15 @@ def test_volume_groups_stay_solid_or_are_cut_away(tmp_path):
     for source in (written(tmp_path / "layers.geo", script), mesh):
         model = model_of(source, tables)
         assert (model.full_area, model.mesh.volumes.sum()) == pytest.approx((90_000, 60_000))
-        depths = model.regions[0].lump.depth(np.array([[0, 7, 0], [50, 12, 30], [50, 1, 15.0]]))
-        assert depths == pytest.approx([3, -2, 9])
+        depths = model.regions[0].lump.depth(np.array([[0, 7, 0], [50, 12, 30], [50, 9, 15.0]]))
+        assert depths == pytest.approx([3, -2, 1])
+
+
+def test_a_closed_surface_within_another_is_a_cavity(tmp_path):
+    hollow = OCC + "Box(1) = {0, 0, 0, 100, 40, 30}; Box(2) = {30, 10, 10, 20, 20, 10};"
+    hollow += "BooleanDifference{ Volume{1}; Delete; }{ Volume{2}; Delete; }"
+    model = model_of(saved_by_gmsh(tmp_path / "hollow.stl", hollow, 2, MeshSizeMax=40), WALL + load(STRIP, DOWN))
+    assert (model.full_area, model.mesh.volumes.sum()) == pytest.approx((116_000, 116_000))
 
 
 @pytest.mark.parametrize("suffix", [".step", ".stl"])
@@ -201,7 +208,7 @@ def test_voids_are_cut_from_the_space_and_count_in_its_volume(tmp_path, suffix):
     )
     voids = "[[void]]\non = { box = [[20, 0, 20], [40, 40, 30]] }\n"
     voids += "[[void]]\non = { centre = [50, 20, 0], axis = [0, 0, 1], radius = 5 }\n"
-    model = model_of(source, WALL + load("{ near = [30, 20, 21] }", DOWN) + voids)
+    model = model_of(source, WALL + load("{ near = [30, 20, 21] }", DOWN) + voids, size=14)
     assert model.full_area == pytest.approx(VOLUME, rel=1e-3)
     assert model.full_area - curved_volume(model.space.mesh) == pytest.approx(8000 + 750 * pi, rel=3e-3)
     assert model.loads[0].patch.measure == pytest.approx(800)
@@ -216,7 +223,7 @@ def test_the_mesh_is_the_same_every_time_and_in_other_units(block):
 
 
 def test_hexahedra_are_kept_where_they_suit(tmp_path, monkeypatch):
-    monkeypatch.setattr(budget, "usual_count", lambda: 1500)
+    monkeypatch.setattr(budget, "usual_count", lambda: 1000)
     script = written(tmp_path / "cubes.geo", CUBES)
     tip = load("{ box = [[90, 0, 30], [100, 40, 30]] }", DOWN)
     for source in (script, saved_by_gmsh(tmp_path / "cubes.msh", script.read_text(), 3)):
@@ -227,7 +234,7 @@ def test_hexahedra_are_kept_where_they_suit(tmp_path, monkeypatch):
     model = model_of(script, WALL + tip.replace("90", "91"), size=None)
     assert "ends between its nodes" in model.notes[1]
     assert (model.mesh.cell_type, model.loads[0].patch.measure) == ("tetra", pytest.approx(360))
-    assert len(model.mesh.cells) == pytest.approx(1500, rel=0.1)
+    assert len(model.mesh.cells) == pytest.approx(1000, rel=0.1)
 
 
 def test_a_deck_of_a_solid_is_carried_over(tmp_path, checked):

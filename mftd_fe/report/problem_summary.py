@@ -39,7 +39,7 @@ def estimate_cost(problem: Problem, model: Model) -> tuple[float, float]:
 
 
 def cost_in_words(minutes: float, memory: float) -> str:
-    return f"roughly {minutes:,.0f} minutes on one core, and {memory:.1f} GB for each worker"
+    return f"roughly {counted(max(1, round(minutes)), 'minute')} on one core, and {memory:.1f} GB for each worker"
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from mftd_fe.arrays import Floats, Indices
+from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.solids.cylinder import Cylinder
 
 TRIANGLES = {
@@ -56,6 +56,12 @@ class Facets:
         return np.linalg.norm(self.spans, axis=1)
 
     @cached_property
+    def lengths(self) -> Floats:
+        """Each triangle's longest side."""
+        corners = self.points[self.triangles]
+        return np.sqrt(np.square(corners - np.roll(corners, 1, axis=1)).sum(axis=2).max(axis=1))
+
+    @cached_property
     def normals(self) -> Floats:
         return self.spans / self.areas[:, None].clip(1e-300)
 
@@ -85,6 +91,12 @@ class Facets:
         """How far each point lies within a closed surface: negative outside."""
         by_normals = igl.SIGNED_DISTANCE_TYPE_PSEUDONORMAL
         return -igl.signed_distance(np.array(points, float), self.points, self.triangles, by_normals)[0]
+
+    def holds(self, points: Floats) -> Mask:
+        """Which points lie within a closed surface: a ray from one first meets the back of a triangle."""
+        askew = np.array([0.4142, 0.7321, 0.5412])
+        triangles = self.hits(np.array(points, float), np.tile(askew, (len(points), 1)))[1]
+        return (triangles >= 0) & (self.spans[triangles] @ askew > 0)
 
     def hits(self, starts: Floats, directions: Floats) -> tuple[Floats, Indices]:
         """How far each ray goes, and the first triangle that it meets. A miss is infinitely far."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import Lump
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.primitives import Block
+
+GRID_POINTS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +75,26 @@ class Enclosed:
     reach: float
 
     def depth(self, points: Floats) -> Floats:
-        depths = Block(*self.skin.bounds).depth(points).clip(max=0)
-        near = np.flatnonzero(depths > -self.reach)
-        inside = self.skin.depth(points[near]) if len(near) else np.empty(0)
-        apart = np.full(len(near), np.inf) if self.border is None else self.border.nearest(points[near])[0]
+        # Slow to load, and seldom needed.
+        from scipy.ndimage import map_coordinates
+
+        # A grid settles all but the points that may lie on the other side of the border.
+        low, step, values = self._grid
+        depths = map_coordinates(values, (points - low).T / step, order=1, cval=-self.reach)
+        if len(near := np.flatnonzero(np.abs(depths) < step)):
+            depths[near] = self._exact(points[near])
+        return depths
+
+    @cached_property
+    def _grid(self) -> tuple[Floats, float, Floats]:
+        low, high = self.skin.bounds + np.array([[-self.reach], [self.reach]])
+        step = min(float(np.cbrt(np.prod(high - low) / GRID_POINTS)), self.reach / 2)
+        places = np.moveaxis(np.indices(np.ceil((high - low) / step + 1).astype(int)), 0, -1) * step + low
+        return low, step, self._exact(places.reshape(-1, 3)).reshape(places.shape[:3])
+
+    def _exact(self, points: Floats) -> Floats:
+        inside = self.skin.depth(points)
+        apart = np.full(len(points), np.inf) if self.border is None else self.border.nearest(points)[0]
         # A point outside is either past the border, or nearer to a face of the body than to that.
         beside = apart > 1.0001 * np.abs(inside)
-        reached = np.minimum(apart - np.abs(inside.clip(max=0)), self.reach + inside)
-        depths[near] = np.where(beside, reached, inside).clip(-self.reach)
-        return depths
+        return np.where(beside, np.minimum(apart + inside.clip(max=0), self.reach + inside), inside).clip(-self.reach)

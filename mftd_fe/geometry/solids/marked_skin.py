@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.selection import SLACK, SNAP
+from mftd_fe.geometry.solids.cylinder import ROUNDNESS
 from mftd_fe.geometry.solids.facets import SMOOTH, Facets, components
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, flat_sides
@@ -46,6 +47,14 @@ class MarkedSkin:
         kept = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
         marks = np.r_[self.marks, np.zeros((len(tool.triangles), self.marks.shape[1]), bool)]
         return MarkedSkin.of(Facets.of(points, triangles[kept]), marks[sources[kept]])
+
+    def fitted(self, cut: Primitive) -> Primitive:
+        """A ring that ends at a bore needs no inner border, which would only part slivers from the bore's chords."""
+        if not isinstance(cut, Round) or not cut.inner:
+            return cut
+        margins = cut.margins(self._refined_along(cut, SLACK * self.extent).facets.centres)
+        is_open = (margins[1, margins[2:].min(axis=0) >= -SLACK * self.extent] > -ROUNDNESS * cut.inner).all()
+        return replace(cut, inner=0.0) if is_open else cut
 
     def split_by(self, cut: Primitive) -> "MarkedSkin":
         """With edges wherever the cut ends, or itself if it has them already."""

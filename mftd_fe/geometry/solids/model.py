@@ -50,6 +50,11 @@ class SolidModel(Model[SolidPatch]):
     def extent(self) -> float:
         return self.space.extent
 
+    @cached_property
+    def tolerance(self) -> float:
+        """An STL file has only single precision, which tells when a part lies far from the origin."""
+        return max(1e-6 * self.extent, 1e-7 * float(np.abs(self.space.skin.bounds).max()))
+
     def solid_depth(self, points: Floats, optional: bool = True) -> Floats:
         """How far within what must stay material, with or without the optional regions."""
         # Loads on one face share their pad.

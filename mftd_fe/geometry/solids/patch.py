@@ -112,7 +112,6 @@ class SolidPatch:
         normals = self.facets.normals[nearest]
         heights = np.abs(((centres - feet) * normals).sum(axis=1))
         # The mesh's chords sag too, and may be pieces of a first-order mesh's, which sag four times as far as these.
-        chords = np.square(np.diff(mesh.points[probes.edges], axis=1)).sum(axis=2).reshape(-1, 3).max(axis=1)
-        sags = self.facets.curvatures[nearest] * (chords / 6 + 2 * self.facets.areas[nearest])
+        sags = self.facets.curvatures[nearest] * (probes.lengths**2 / 6 + 0.6 * self.facets.lengths[nearest] ** 2)
         is_over = distances <= 1.5 * heights + 10 * tolerance
         return rows[is_over & (heights <= 10 * tolerance + sags) & ((probes.normals * normals).sum(axis=1) > 0.7)]

@@ -81,7 +81,8 @@ def _past_the_boundary(shape: Primitive, drawing: SolidDrawing) -> Lump:
     margins, beyond = shape.margins(samples), []
     for border, own in enumerate(margins):
         slab = (own < 0) & (own > -reach) & (np.delete(margins, border, axis=0).min(axis=0) > 0)
-        beyond.append(reach if slab.any() and solid.skin.depth(samples[slab]).max() < 0.01 * reach else 0.0)
+        material = samples[slab][solid.skin.holds(samples[slab])] if slab.any() else samples[:0]
+        beyond.append(reach if slab.any() and solid.skin.nearest(material)[0].max(initial=0) < 0.01 * reach else 0.0)
     grown = replace(shape, beyond=np.array(beyond))
     flush = np.abs(grown.depth(solid.mesh.points)) < SLACK * solid.extent
     thickness = float(np.clip(shape.depth(samples).max(), 0, drawing.size))

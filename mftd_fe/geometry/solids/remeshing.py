@@ -50,6 +50,7 @@ class FacetedBody:
         skin, mesh, notes = self.skin, self.mesh, []
         for void in request.voids:
             skin = skin.without(void) if isinstance(void, Primitive) else skin
+        request = replace(request, cuts=tuple(map(skin.fitted, request.cuts)))
         for cut in request.cuts:
             skin = skin.split_by(cut)
         fault = self.fault if mesh is None else fault_of(mesh, request)
@@ -124,7 +125,7 @@ def ends_between_nodes(mesh: Mesh, cuts: Sequence[Primitive]) -> bool:
     skin = MarkedSkin(facets, np.zeros((len(facets.triangles), 0), bool), np.zeros(len(facets.triangles), int))
     points = np.reshape([cut.bounds[0] for cut in cuts if flat_sides(cut, skin.extent) == 3], (-1, 3))
     gaps = np.linalg.norm(corners.points[corners.nearest_nodes(points)] - points, axis=1)
-    return bool((gaps > SNAP * skin.extent).any()) or any(skin.split_by(cut) is not skin for cut in cuts)
+    return bool((gaps > SNAP * skin.extent).any()) or any(skin.split_by(skin.fitted(cut)) is not skin for cut in cuts)
 
 
 def _middles(mesh: Mesh) -> Floats:
@@ -138,33 +139,19 @@ def _remeshed(surface: CreasedSurface, inner: Floats, request: Request) -> tuple
     def generate(size: float) -> int:
         even = even_triangles(surface, partial(surface.sizes_at, size=size, growth=GROWTH))
         try:
-            made.append((even, filled(even.facets, size)))
+            made.append((even, filled(even.facets, size, inner)))
         except Infeasible as error:
             raise InputError(f"{error}. Try a smaller geometry.size, or repair its surface") from error
         return len(made[-1][1].cells)
 
     size = settled_size(request, surface.facets.volume, generate)
     even, mesh = made[-1]
-    mesh = _with_nodes_at(inner, mesh.first_order())
     rows, own = mesh.boundary, KDTree(even.facets.points).query(mesh.points)[1]
     faces = even.faces[even.facets.nearest(mesh.points[rows[:, :3]].mean(axis=1))[1]]
     creases = matching_rows(own[rows[:, [0, 1, 1, 2, 2, 0]]].reshape(-1, 2), even.creases)
     middles = rows[:, 3:].ravel()
     mesh.points[middles] = surface.projected(mesh.points[middles], np.repeat(faces, 3), np.r_[even.curves, -1][creases])
     return Solid(Mesh(untangled(mesh), mesh.cells, "tetra10"), faces), size
-
-
-def _with_nodes_at(places: Floats, mesh: Mesh) -> Mesh:
-    """Ten-node tetrahedra. For each place, the nearest inner corner is drawn onto it that turns no cell over."""
-    points, free = mesh.points.copy(), np.setdiff1d(range(len(mesh.points)), mesh.boundary)
-    for place in places:
-        for node in free[np.argsort(np.linalg.norm(points[free] - place, axis=1))[:8]]:
-            cells, moved = mesh.cells[(mesh.cells == node).any(axis=1)], points.copy()
-            moved[node] = place
-            if (Mesh(moved, cells, "tetra").volumes > 0.1 * Mesh(points, cells, "tetra").volumes).all():
-                points, free = moved, free[free != node]
-                break
-    return quadratic(points, mesh.cells)
 
 
 def _carried(group: Group[SolidSelection], marked: Indices, solid: Solid) -> Group[SolidSelection]:

@@ -1,5 +1,6 @@
 """A solid part as an STL file, and a fresh mesh of such a file."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import gmsh
@@ -7,6 +8,7 @@ import igl
 import meshio
 import numpy as np
 
+from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.files.mesh_file import load_mesh_file
 from mftd_fe.geometry.gmsh_model import gmsh_model
@@ -36,8 +38,11 @@ def read_surface(path: Path) -> Facets:
     return surface if surface.volume > 0 else Facets(surface.points, surface.triangles[:, ::-1].copy())
 
 
-def filled(surface: Facets, size: float) -> Mesh:
-    """Straight ten-node tetrahedra by Gmsh, on the surface's own facets, and growing to `size` within."""
+def filled(surface: Facets, size: float, inner: Iterable[Floats] = ()) -> Mesh:
+    """Straight ten-node tetrahedra by Gmsh, on the surface's own facets, and growing to `size` within.
+
+    There is a node at each of the `inner` points.
+    """
     with gmsh_model({"Mesh.MeshSizeMax": size, "Mesh.MeshSizeExtendFromBoundary": 0, "Mesh.Algorithm3D": 1}):
         # Gmsh tells a cavity from the body only if each has its own surface.
         count, pieces = igl.facet_components(surface.triangles)
@@ -45,8 +50,10 @@ def filled(surface: Facets, size: float) -> Mesh:
         gmsh.model.mesh.addNodes(2, shells[0], np.arange(len(surface.points)) + 1, surface.points.ravel())
         for piece, shell in enumerate(shells):
             gmsh.model.mesh.addElementsByType(shell, 2, [], surface.triangles[pieces == piece].ravel() + 1)
-        gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([shell]) for shell in shells])
+        volume = gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([shell]) for shell in shells])
+        places = [gmsh.model.geo.addPoint(*point) for point in inner]
         gmsh.model.geo.synchronize()
+        gmsh.model.mesh.embed(0, places, 3, volume)
         try:
             gmsh.model.mesh.generate(3)
         except Exception as error:  # Gmsh raises nothing narrower.

@@ -13,7 +13,7 @@ from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.solids.creases import CreasedSurface
 from mftd_fe.geometry.solids.facets import Facets
 
-PASSES = 6
+PASSES = 5
 LONGEST, SHORTEST = 1.4, 0.75
 """An edge, as a share of the size wanted there."""
 
@@ -114,12 +114,14 @@ class Editor:
                     self.creases[a, new] = self.creases[b, new] = self.creases.pop((a, b))
 
     def collapse_short_edges(self) -> None:
-        changed = True
-        while changed:
-            changed = False
-            short = sorted((own, edge) for edge in self._edges() if (own := self._stretch(*edge)) < SHORTEST)
-            for _, (a, b) in short:
-                changed |= b in self.ahead[a] and (self._collapse(a, b) or self._collapse(b, a))
+        edges = self._edges()
+        while edges:
+            # Only round a collapse can another have become possible.
+            changed = set[int]()
+            for _, a, b in sorted((own, *edge) for edge in edges if (own := self._stretch(*edge)) < SHORTEST):
+                if b in self.ahead[a] and (self._collapse(a, b) or self._collapse(b, a)):
+                    changed |= {a, b}
+            edges = sorted({_edge(a, b) for a in changed for b in self.ahead[a]})
 
     def _collapse(self, gone: int, kept: int) -> bool:
         around = self.ahead[gone]
@@ -132,14 +134,13 @@ class Editor:
         if onward and onward[0] in self.ahead[kept] and _edge(kept, onward[0]) in self.creases:
             return False
         left = [(b, c, face) for b, (c, face) in around.items() if kept not in (b, c)]
-        worst = min(0.1, *(self._quality(gone, b, c) for b, (c, _) in around.items()))
         for b, c, _ in left:
             # A sliver has no direction of its own to keep.
-            turned = (
-                self._quality(gone, b, c) > 1e-6 and _cosine(self._normal(gone, b, c), self._normal(kept, b, c)) < 0.7
-            )
-            if turned or self._quality(kept, b, c) < worst:
+            if _cosine(self._normal(gone, b, c), self._normal(kept, b, c)) < 0.7 and self._quality(gone, b, c) > 1e-6:
                 return False
+        worst = min(self._quality(kept, b, c) for b, c, _ in left)
+        if worst < 0.1 and worst < min(self._quality(gone, b, c) for b, (c, _) in around.items()):
+            return False
         for node in list(around):
             self._remove(gone, node)
         for b, c, face in left:

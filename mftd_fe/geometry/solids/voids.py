@@ -12,6 +12,7 @@ from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, primitiv
 from mftd_fe.geometry.solids.reading import SURVEY, read_solid_drawing
 from mftd_fe.geometry.solids.regions import check_region
 from mftd_fe.geometry.solids.selection import bounds_of, facets_of, select
+from mftd_fe.geometry.solids.solid import Solid
 from mftd_fe.problem.faults import Faults
 from mftd_fe.problem.schema import Problem
 
@@ -55,14 +56,14 @@ def _check_meets(shape: Primitive, whole: SolidDrawing) -> None:
     skin, slack = whole.solid.skin, SLACK * whole.solid.extent
     samples = np.r_[shape.samples(skin.bounds), whole.solid.mesh.points]
     samples = samples[shape.depth(samples) > slack]
-    if not len(samples) or skin.depth(samples).max() < -slack:
+    if not len(samples) or not (skin.holds(samples) | (skin.nearest(samples)[0] < slack)).any():
         raise InputError(f"selects nothing. {bounds_of(whole.solid)}")
 
 
 def _thickened(selection: SolidSelection, depth: float, whole: SolidDrawing) -> list[Primitive]:
     """The layer behind the faces, as the exact shapes that CAD can cut away."""
     faces = facets_of(selection.faces, whole.solid).pieces if len(selection.faces) else []
-    shapes = [_behind(face, depth, SLACK * whole.solid.extent) for face in faces]
+    shapes = [_behind(face, depth, whole.solid) for face in faces]
     if len(selection.lines) or None in shapes:
         raise InputError(
             "a void's `depth` can thicken only points, whole cylinders, discs, and rectangles that lie along the axes. "
@@ -71,10 +72,20 @@ def _thickened(selection: SolidSelection, depth: float, whole: SolidDrawing) -> 
     return [*filter(None, shapes), *(Round(point, depth) for point in selection.points)]
 
 
-def _behind(face: Facets, depth: float, slack: float) -> Primitive | None:
+def _behind(face: Facets, depth: float, solid: Solid) -> Primitive | None:
+    slack = SLACK * solid.extent
     if (cylinder := face.cylinder) and cylinder.turn == 2 * np.pi:
         inner, outer = (0, cylinder.radius + depth) if cylinder.hollow else (cylinder.radius - depth, cylinder.radius)
-        return Round(cylinder.centre, outer, max(inner, 0), cylinder.axis, cylinder.length)
+        # An end that is open goes a little further, or it might leave a film.
+        radial = cylinder.outward(face.points) * (1 + depth / cylinder.radius * (0.5 if cylinder.hollow else -0.5))
+        steps = np.outer([-1, 1], 0.01 * cylinder.length * cylinder.axis)
+        ends = np.array(
+            [
+                end + step * (not solid.skin.holds(end + step + radial).any())
+                for end, step in zip(cylinder.ends, steps, strict=True)
+            ]
+        )
+        return Round(ends.mean(axis=0), outer, max(inner, 0), cylinder.axis, float(np.linalg.norm(ends[1] - ends[0])))
     normal, area = face.normals[0], face.areas.sum()
     if np.ptp(face.points @ normal) > slack:
         return None
