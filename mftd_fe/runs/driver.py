@@ -62,7 +62,8 @@ class Driver:
             progress.begin_step(f"Generation {generation}/{recipe.generations}" if population else "Seeding")
             journal = self.folder.journal("generation", generation)
             errands = [] if population else self.report.errands()
-            execute = Execution(self.pool, journal, zero, progress, deadline, errands, self._timings)
+            watch = None if population else self._show_early
+            execute = Execution(self.pool, journal, zero, progress, deadline, errands, self._timings, watch)
             try:
                 population = (
                     next_generation(recipe, population, execute) if population else first_generation(recipe, execute)
@@ -87,6 +88,15 @@ class Driver:
         if population.generation < recipe.generations:
             progress.say(f"Converged: the hypervolume has stalled for {recipe.patience} generations")
         return population
+
+    def _show_early(self, designs: list[Design]) -> None:
+        """Seeding can take minutes, so its designs are shown as they come."""
+        early, goal = self.report.early, self.recipe.goal
+        first = not early
+        early[:] = front([*early, *goal.comparable(designs)], goal)
+        if early:
+            self.progress.show_figures(self.recipe.best_figures(early), first)
+            self.report.refresh(now=first)
 
     def _finish(self, population: Population, zero: float) -> Results:
         recipe, folder = self.recipe, self.folder

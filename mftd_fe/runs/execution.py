@@ -2,9 +2,11 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.ledger import named_designs
 from mftd_fe.evolution.tasks import Job, Outcome
 from mftd_fe.runs.journal import Journal
 from mftd_fe.runs.progress import Progress
@@ -17,7 +19,7 @@ class Execution:
     """After the deadline has cost one job, `cut_short` is set and all later jobs give nothing.
 
     The run's clock reads `time.monotonic() - zero`. The `errands`, whose outcomes nothing waits for, follow the first
-    jobs, when workers would otherwise stand idle.
+    jobs, when workers would otherwise stand idle. `watch` gets the designs of each job as it ends.
     """
 
     pool: Pool
@@ -27,6 +29,7 @@ class Execution:
     deadline: float = math.inf
     errands: list[Job] = field(default_factory=list)
     timings: Timings | None = None
+    watch: Callable[[list[Design]], None] | None = None
     cut_short: bool = False
 
     def __call__(self, jobs: Sequence[Job]) -> list[Outcome]:
@@ -42,6 +45,8 @@ class Execution:
             now, seconds[job] = time.monotonic(), outcome.seconds
             if job not in errands:
                 self.journal.add(job.index, outcome, now - self.zero)
+            if self.watch and outcome.designs:
+                self.watch(named_designs(job, outcome))
             self.progress.count_tasks(len(seconds), len(missing))
             # From the first task's own start, so that the workers' start-up counts as serial time.
             begun, keeping = min(begun, now - outcome.seconds), keeping + time.monotonic() - now

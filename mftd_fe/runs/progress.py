@@ -38,6 +38,12 @@ class Progress:
         if self._bar.disable and time.monotonic() - self._said > QUIET_SECONDS:
             self.say(f"{self._title}: {done} of {total} tasks")
 
+    def show_figures(self, figures: str, first: bool) -> None:
+        """Within a step. A log gets only the `first`."""
+        self._bar.update(self._line, figures=figures)
+        if self._bar.disable and first:
+            self.say(f"First design: {figures}")
+
     def end_step(self, figures: str) -> None:
         self._step += 1
         self._bar.update(self._line, completed=self._step, figures=figures)

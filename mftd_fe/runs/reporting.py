@@ -31,6 +31,8 @@ class Report:
         self.path, self._bound_file = folder.path / REPORT, folder.path / "checkpoint" / "bound.json"
         self._drawings, self._due = drawings_for(problem, recipe, folder.path / "parts"), 0.0
         self._voxels, self._dimension = self._drawings.voxels, recipe.model.mesh.dimension
+        # The seeds that are ready, until there is a population.
+        self.early: list[Design] = []
         self._bound_file.parent.mkdir(exist_ok=True)
 
     def errands(self) -> list[Job]:
@@ -40,9 +42,9 @@ class Report:
         task = Task("bound", "mftd_fe.runs.lower_bound:find_bound", {"file": self._bound_file.absolute()})
         return [Job(task, self.recipe.seed, 0, -1)]
 
-    def refresh(self) -> None:
+    def refresh(self, now: bool = False) -> None:
         """Write the page, unless that was done too lately."""
-        if (start := time.monotonic()) >= self._due:
+        if (start := time.monotonic()) >= self._due or now:
             self.write()
             self._due = start + (time.monotonic() - start) / SHARE_OF_TIME
 
@@ -57,7 +59,7 @@ class Report:
     def _data(self, manifest: dict[str, Any]) -> dict[str, Any]:
         checkpoint, results, goal = self.folder.checkpoint(), published(self.folder.path), self.recipe.goal
         population = checkpoint.population if checkpoint else None
-        best = front(population.elites, goal) if population else []
+        best = front(elites, goal) if (elites := population.elites if population else self.early) else []
         # A finished run that is extended keeps its parts, which `mftd export` still gives, until it has new ones.
         searching = not results or bool(checkpoint and checkpoint.seconds[-1] > results.seconds)
         if results:
@@ -121,7 +123,9 @@ class Report:
             notes.append("The search has gone on since these parts were finished.")
         elif searching:
             notes.append(
-                "These are the search's own designs, not yet parts." if checkpoint else "No design is ready yet."
+                "These are the search's own designs, not yet parts."
+                if checkpoint or self.early
+                else "No design is ready yet."
             )
         if searching:
             notes.append("While the run goes on, reload this page for news.")

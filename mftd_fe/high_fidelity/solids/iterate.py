@@ -33,6 +33,7 @@ INERTIA = 0.1  # For the mean squared move.
 FAIRING = 0.3  # For the mean squared curvature, in grains.
 DAMPING = 3.0  # For its mean squared change, where the linear model is poor.
 WARINESS = 0.5  # For the mean squared change of the regions' stresses, likewise.
+DRIFTING = 0.1  # For the mean move against a drift.
 
 SOFTNESS = 0.03
 HARD, BENDING, VOLUME = 1.0, 0.3, 25.0
@@ -130,10 +131,8 @@ class SolidIterate(Iterate[SolidShape]):
         )
         pull = STIFFENING * softening @ outward
         if aim.drift is not None:
-            pull = (
-                pull
-                - 0.1 * (areas / areas.sum() * aim.drift.outward(points, -self._slopes, areas / areas.sum())) @ outward
-            )
+            weights = areas / areas.sum()
+            pull = pull - DRIFTING * (weights * aim.drift.outward(points, -self._slopes, weights)) @ outward
 
         def cost(step: Floats) -> tuple[float, Floats]:
             bent, changes = curving @ step, slopes @ step
