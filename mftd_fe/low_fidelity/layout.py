@@ -13,7 +13,8 @@ class Layout:
     """The model's solid cells stay solid, even where `void` covers them.
 
     The plain filter draws members onto the boundary, where they can be half as thick. `padding` counts what lies
-    beyond the free boundary as void, from not at all (0) to fully (1), and so lets them leave it.
+    beyond the free boundary as void, from not at all (0) to fully (1), and so lets them leave it. Above 1 it
+    keeps them off, by up to 0.4 of the radius at 3.
     """
 
     def __init__(

@@ -54,6 +54,7 @@ class Search(Table):
     mutate_every: Count | None = None
     patience: PositiveCount | None = None
 
+    filter_paddings: Annotated[tuple[Length, ...], ONE_OR_MORE, Field(min_length=1)] = (1.0, 2.0, 3.0)
     filter_radii: Annotated[tuple[Positive, ...], ONE_OR_MORE, Field(min_length=1)] | None = None
     overlap: Literal["fixed", "scaled"] = "fixed"
     p_norm: Annotated[tuple[Continuation, ...], ONE_OR_MORE] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -87,7 +88,9 @@ class PaperRecipe(ModelRecipe):
 
     def _seeds(self) -> list[Task]:
         if not (continuations := self.search.p_norm):
-            return [Task("seeding", f"{TASKS}:seed", settings) for settings in self._spread(self.seed_count)]
+            # Seeds that all hug the same walls give crossover nothing to vary there, and no room for a fillet.
+            pairs = zip(self._spread(self.seed_count), cycle(self.search.filter_paddings))
+            return [Task("seeding", f"{TASKS}:seed", {"padding": padding, **settings}) for settings, padding in pairs]
         shares = np.array_split(np.arange(self.seed_count), len(continuations))
         return [
             Task("seeding", f"{TASKS}:p_norm_seed", {"continuation": continuation, **settings})

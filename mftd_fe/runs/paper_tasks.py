@@ -1,7 +1,7 @@
 """The paper recipe's tasks, which run in the workers."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 import meshio
 import numpy as np
@@ -21,9 +21,6 @@ from mftd_fe.runs.context import Context
 density_space = cache(DensitySpace)
 voxel_evaluator = cache(VoxelEvaluator)
 
-# Without padding every seed hugs the same walls, and crossover has nothing to vary there.
-optimum = partial(minimise_compliance, padding=1.0)
-
 
 def evaluate(context: Context, rng: Generator, density: Floats, operator: str) -> Outcome:
     density = np.where(context.model.solid_cells, 1, density).astype(np.float32)
@@ -31,8 +28,9 @@ def evaluate(context: Context, rng: Generator, density: Floats, operator: str) -
     return Outcome([Design(density, evaluation.quantities, operator, evaluation.case)], evaluations=1)
 
 
-def seed(context: Context, rng: Generator, volume: float, radius: float) -> Outcome:
-    return evaluate(context, rng, optimum(density_space(context.model), volume, radius), "seed")
+def seed(context: Context, rng: Generator, volume: float, radius: float, padding: float) -> Outcome:
+    density = minimise_compliance(density_space(context.model), volume, radius, padding=padding)
+    return evaluate(context, rng, density, "seed")
 
 
 def p_norm_seed(context: Context, rng: Generator, volume: float, radius: float, continuation: Continuation) -> Outcome:
@@ -42,7 +40,7 @@ def p_norm_seed(context: Context, rng: Generator, volume: float, radius: float, 
 
 def mutate(context: Context, rng: Generator, reference: Floats, volume: float, radius: float) -> Outcome:
     overlap = Overlap.scaled(reference, volume) if context.search.overlap == "scaled" else Overlap(reference)
-    density = optimum(density_space(context.model), volume, radius, overlap=overlap)
+    density = minimise_compliance(density_space(context.model), volume, radius, overlap=overlap, padding=1.0)
     return evaluate(context, rng, density, "mutant")
 
 

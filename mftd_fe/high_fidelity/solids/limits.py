@@ -56,7 +56,7 @@ class SolidLimits:
         site = self._site
         lengths = thicknesses(self._cut.skin, self._points, self._normals, 0.2 * site.grain, WARY)[0]
         thin = (1.05 * site.model.min_thickness - lengths.min(initial=np.inf)) / site.grain
-        return float(max(0, thin, *(-each.margins.min(initial=0) - SLACK for each in self._regions)))
+        return float(np.max([0, thin, *(-each.margins.min(initial=0) - SLACK for each in self._regions)]))
 
     def bending(self) -> Limit:
         """Hollows no tighter than the least radius, and ridges no tighter than the thinnest rod."""

@@ -71,7 +71,7 @@ class Moves:
     def _adjoint(self, gradient: Floats, senses: Floats) -> Floats:
         field = np.zeros(senses.shape[1:])
         field.flat[self._active] = gradient
-        field = self._site.symmetric(field)
+        field[:] = self._site.symmetric(field)
         broad = _along_axes([bumps.T for bumps in self._broad], senses * field)
         return np.r_[broad.ravel(), _along_axes([bumps.T for bumps in self._narrow], field).ravel()]
 
