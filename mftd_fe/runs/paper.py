@@ -107,6 +107,8 @@ def departures(search: Search) -> list[str]:
     notes = ["The paper recipe measures stress on voxels: a part made from a design has more. Unlike the paper:"]
     if search.p_norm:
         notes.append("  the seeds minimise the P-norm of the stress, as its baseline does")
+    elif max(search.filter_paddings) > 1:
+        notes.append("  some seeds are held a little off the boundary, which leaves room for a fillet")
     if search.crossover == "simplex":
         notes.append("  simplex crossover expands by sqrt(n + 2), not n + 2, to keep the population's covariance")
     if search.crossover == "none":
