@@ -130,3 +130,11 @@ def test_under_three_ranks_a_crash_is_survived_and_an_error_ends_all_with_one_me
     assert out.splitlines() == ["['the worker crashed (Segmentation fault)']", "set()", "3"]
     assert ranks.returncode == 1
     assert err.count(f"{message}: the cause") == 1
+
+
+def test_a_pool_that_is_shrunk_ends_its_spare_workers():
+    pool = Pool(workers := [LocalWorker([]), LocalWorker([])])
+    assert pool.shrink(1) and not pool.shrink(1)
+    assert pool.workers == workers[:1] and not is_running(workers[1]._process.pid)
+    for worker in workers:
+        worker.close()

@@ -83,6 +83,8 @@ class LocalWorker:
         return reply
 
     def close(self) -> None:
+        if self.connection.closed:
+            return
         # The whole group, since a compiler or a user's solver may be running under the worker.
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)

@@ -30,6 +30,14 @@ class Pool:
         self.started = time.monotonic()
         self._usual_seconds: dict[str, float] = {}
 
+    def shrink(self, most: int) -> bool:
+        """End this process's own workers beyond the first `most`, and say whether there were any."""
+        spare = [worker for worker in self.workers if isinstance(worker, LocalWorker)][most:]
+        for worker in spare:
+            worker.close()
+        self.workers = [worker for worker in self.workers if worker not in spare]
+        return bool(spare)
+
     def share(self, context: object) -> None:
         """Give every worker the first argument of all tasks."""
         for worker in self.workers:
