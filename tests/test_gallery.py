@@ -8,6 +8,7 @@ from test_run import PROBLEM, rows
 
 from mftd_fe.errors import InputError
 from mftd_fe.evolution.design import Design
+from mftd_fe.evolution.goal import Objective
 from mftd_fe.evolution.tasks import Outcome
 from mftd_fe.geometry.building import read_model
 from mftd_fe.high_fidelity.voxel import VoxelEvaluator
@@ -16,6 +17,7 @@ from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.report.gallery_picture import Exhibit
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.start import generations
+from mftd_fe.runs.studies.gallery import best_within
 from mftd_fe.runs.studies.outlining import outline
 from mftd_fe.runs.studies.start import run_study
 from mftd_fe.runs.workers.pool import Pool
@@ -79,6 +81,12 @@ def test_an_outline_has_a_stress_to_show_only_if_the_design_keeps_off_the_sharp_
     assert sharp.part.evidence["peak_at"] == pytest.approx([0.8, 0.8])
     assert (notched.verdict, notched.outlined_stress) == ("converged", notched.part.evidence["peaks"][-1])
     assert Exhibit(0, None, None, None, Outcome(failure="in pieces")).verdict == "in pieces"
+
+
+def test_rounding_does_not_put_a_design_beyond_its_own_volume():
+    figures = (0.29, 9), (0.1 + 0.2, 5), (0.3001, 1)
+    designs = [Design(None, {"volume_fraction": volume, "peak_stress": stress}, "test") for volume, stress in figures]
+    assert best_within(designs, 0.3, Objective("peak_stress")) is designs[1]
 
 
 def test_a_gallery_shows_the_best_design_within_each_volume_and_outlines_it_once(tmp_path):

@@ -30,7 +30,8 @@ def exhibits(trial: Trial, volumes: Sequence[float], pool: Pool) -> dict[float, 
 
 
 def best_within(designs: Sequence[Design], volume: float, objective: Objective) -> Design | None:
-    within = [design for design in designs if design.quantities["volume_fraction"] <= volume]
+    # A design of just that volume may pass it by the rounding of a sum over its cells.
+    within = [design for design in designs if design.quantities["volume_fraction"] <= volume + 1e-12]
     return within[int(objective.costs(within).argmin())] if within else None
 
 
