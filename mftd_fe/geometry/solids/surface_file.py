@@ -17,12 +17,16 @@ from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.problem.schema import Source
 
 
+class FaultySurface(Infeasible):
+    """The facets are at fault, whatever the shape that they stand for."""
+
+
 def write_surface(surface: Facets, path: Path) -> None:
     meshio.stl.write(path, meshio.Mesh(surface.points, [("triangle", surface.triangles)]), binary=True)
 
 
 def read_surface(path: Path) -> Facets:
-    """Raises Infeasible unless the file holds one closed surface."""
+    """Raises FaultySurface unless the file holds one closed surface."""
     found = load_mesh_file(Source(file=path))[0]
     surface = Facets.of(found.points, found.cells[0].data)
     # Some programs write each face as it was built, facing in or out.
@@ -30,11 +34,11 @@ def read_surface(path: Path) -> Facets:
     edges = surface.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
     forward, backward = (np.sort(a * len(surface.points) + b) for a, b in (edges.T, edges.T[::-1]))
     if not (np.array_equal(forward, backward) and np.diff(forward).all() and surface.areas.all()):
-        raise Infeasible("its surface is not watertight")
+        raise FaultySurface("its surface is not watertight")
     if not np.all(igl.is_vertex_manifold(surface.triangles)):
-        raise Infeasible("its surface touches itself")
+        raise FaultySurface("its surface touches itself")
     if igl.facet_components(surface.triangles)[0] > 1:
-        raise Infeasible("it is in several pieces, or has a closed cavity")
+        raise FaultySurface("it is in several pieces, or has a closed cavity")
     return surface if surface.volume > 0 else Facets(surface.points, surface.triangles[:, ::-1].copy())
 
 
@@ -57,12 +61,12 @@ def filled(surface: Facets, size: float, inner: Iterable[Floats] = ()) -> Mesh:
         try:
             gmsh.model.mesh.generate(3)
         except Exception as error:  # Gmsh raises nothing narrower.
-            raise Infeasible(f"Gmsh cannot mesh it ({error})") from error
+            raise FaultySurface(f"Gmsh cannot mesh it ({error})") from error
         tags, coordinates, _ = gmsh.model.mesh.getNodes()
         used, cells = np.unique(gmsh.model.mesh.getElementsByType(4)[1], return_inverse=True)
     points = np.empty((int(tags.max()) + 1, 3))
     points[tags] = coordinates.reshape(-1, 3)
     mesh = quadratic(points[used], cells.reshape(-1, 4))
     if abs(mesh.volumes.sum() / surface.volume - 1) > 1e-6:
-        raise Infeasible("Gmsh cannot fill its surface")
+        raise FaultySurface("Gmsh cannot fill its surface")
     return mesh

@@ -13,24 +13,25 @@ from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.singularities import Zone
+from mftd_fe.high_fidelity.solids.cutting import CutMesh
+from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.physics.solution import Solution
 
 SEARCH_SHARE = 0.55
 """Of each zone, the search leaves out this much. With more, it would make a hinge of a member at its clamp."""
 
-GAUGE_LENGTH = 0.6
-"""In design elements. It is a little longer than a part's facets, and a quarter of its least radius."""
+GAUGE_LENGTH, IN_FACETS = 0.6, 1.4
+"""In design elements, and in the sides of the facets nearby. The shorter counts."""
 
 
-def gauge_lengths(model: SolidModel, points: Floats) -> Floats:
-    """Shorter near a small feature of the design space, such as a bore, where the facets are smaller too."""
-    skin = model.space.skin
-    distances, nearest = KDTree(skin.centres).query(points, distance_upper_bound=GAUGE_LENGTH * model.size)
-    sides = np.append(np.sqrt(skin.areas / 0.433), 0)
-    return np.minimum(GAUGE_LENGTH * model.size, 1.2 * sides[nearest] + distances)
+def gauge_lengths(model: SolidModel, facets: Facets, points: Floats) -> Floats:
+    """Shorter where the facets are small, as they are round a small bore and in a tight hollow."""
+    nearest = KDTree(facets.centres).query(points, min(12, len(facets.areas)))[1]
+    sides = np.sqrt(facets.areas[nearest].mean(axis=1) * 4 / np.sqrt(3))
+    return np.minimum(GAUGE_LENGTH * model.size, IN_FACETS * sides)
 
 
-def smoothing(model: SolidModel, mesh: Mesh) -> csr_array:
+def smoothing(model: SolidModel, mesh: Mesh, facets: Facets) -> csr_array:
     """From nodal values to the mean over the surface round each boundary node, by area and a cone of weights.
 
     A node within reads its own value, unless it lies within the gauge length of the surface.
@@ -38,7 +39,7 @@ def smoothing(model: SolidModel, mesh: Mesh) -> csr_array:
     nodes, count = np.unique(mesh.boundary), len(mesh.points)
     skin = Facets.of(mesh.points, mesh.boundary)
     areas = np.bincount(skin.triangles.ravel(), np.repeat(skin.areas, 3))
-    tree, lengths = KDTree(skin.points), gauge_lengths(model, skin.points)
+    tree, lengths = KDTree(skin.points), gauge_lengths(model, facets, skin.points)
     near = tree.sparse_distance_matrix(tree, lengths.max(), output_type="ndarray")
     near = near[near["v"] < lengths[near["i"]]]
     weights = (lengths[near["i"]] - near["v"]) * areas[near["j"]]
@@ -48,12 +49,13 @@ def smoothing(model: SolidModel, mesh: Mesh) -> csr_array:
 
 
 def analyse_mesh(
-    model: SolidModel, mesh: Mesh, zones: Sequence[Zone], share: float, smoothed: bool = True, solves: int = 0
+    model: SolidModel, mesh: Mesh, zones: Sequence[Zone], share: float, facets: Facets | None, solves: int = 0
 ) -> Analysis:
-    """`share` of each zone is left out. A faceted surface must be `smoothed`. `solves` more are to come."""
-    return Analysis(
-        Facets.of(mesh.points, mesh.boundary),
-        Solution(model, mesh, solves),
-        gauge(mesh, zones, share),
-        smoothing(model, mesh) if smoothed else None,
-    )
+    """`share` of each zone is left out. The stress is smoothed to suit the `facets`, if the body has any."""
+    body, smoothed = Facets.of(mesh.points, mesh.boundary), None if facets is None else smoothing(model, mesh, facets)
+    return Analysis(body, Solution(model, mesh, solves), gauge(mesh, zones, share), smoothed)
+
+
+def analyse_cut(site: SolidSite, cut: CutMesh, solves: int = 0) -> Analysis:
+    """As the facets of this mesh would be judged."""
+    return analyse_mesh(site.model, cut.mesh, site.zones, SEARCH_SHARE, cut.skin, solves)

@@ -55,7 +55,7 @@ class CutMesh:
         return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
 
 
-def cut_out(space: Solid, shape: SolidShape, resolution: float) -> CutMesh:
+def cut_out(space: Solid, shape: SolidShape, resolution: float, snap: float = SNAP) -> CutMesh:
     """First halve each edge near the surface along which the spline bends by more than `resolution`.
 
     Otherwise a thin member or a gap could lie between the two ends of an edge, unseen.
@@ -72,14 +72,15 @@ def cut_out(space: Solid, shape: SolidShape, resolution: float) -> CutMesh:
             break
         mesh = bisected(mesh, with_longest(mesh, marked, 1))
         space = Solid(mesh, space.faces[space.skin.nearest(mesh.points[mesh.boundary[:, 3:]].mean(axis=1))[1] // 4])
-    return Cutter(space).cut(shape)
+    return Cutter(space, snap).cut(shape)
 
 
 class Cutter:
     """Cuts are planned on the straight cells, and then bent as the design space's own cells are."""
 
-    def __init__(self, space: Solid) -> None:
+    def __init__(self, space: Solid, snap: float) -> None:
         self._mesh = mesh = space.mesh
+        self._snap = snap
         self._ends = edge_ends(mesh)
         self._is_corner = self._ends[:, 0] == self._ends[:, 1]
         self._straight = mesh.points[self._ends].mean(axis=1)
@@ -130,7 +131,7 @@ class Cutter:
         bulges = mesh.points[crossed] - self._straight[crossed]
         shares = _roots(shape, mesh.points[ends], bulges)
         reaches = np.c_[shares, 1 - shares]
-        edges, sides = np.nonzero((reaches < SNAP) & self._slides[crossed])
+        edges, sides = np.nonzero((reaches < self._snap) & self._slides[crossed])
         lengths = np.linalg.norm(np.diff(mesh.points[ends], axis=1), axis=2)[:, 0]
         order = np.argsort(reaches[edges, sides] * lengths[edges], kind="stable")
         vertices, first = np.unique(ends[edges, sides][order], return_index=True)
@@ -235,9 +236,15 @@ def _material(shape: SolidShape, points: Floats, levels: Floats, cells: Indices)
     inside = shape.at(points[cells[loose]].mean(axis=1))[0] > 0
     stout = quality(points, cells[loose]) > FLAT / 2
     kept[loose] = inside & stout
+
+    def beside() -> Floats:
+        return np.bincount(pairs.ravel(), kept[pairs[:, ::-1]].ravel(), len(cells))[loose]
+
     for _ in range(2):
-        beside = np.bincount(pairs.ravel(), kept[pairs[:, ::-1]].ravel(), len(cells))[loose]
-        kept[loose] = (beside > 2) | ((beside == 2) & inside & stout)
+        kept[loose] = beside() + (inside & stout) > 2
+    # One that hangs by a single facet would lie on the surface as a flap.
+    while (flaps := loose[kept[loose] & (beside() < 2)]).size:
+        kept[flaps] = False
     if not kept.any():
         raise Infeasible("it has no material")
     pieces = components(pairs, pairs, kept, len(cells))

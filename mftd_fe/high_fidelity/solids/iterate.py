@@ -13,7 +13,7 @@ from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.high_fidelity.aim import STRENGTH, Aim
 from mftd_fe.high_fidelity.bounds import Bounds
 from mftd_fe.high_fidelity.iterate import MENDING, Iterate
-from mftd_fe.high_fidelity.solids.analysis import SEARCH_SHARE, analyse_mesh
+from mftd_fe.high_fidelity.solids.analysis import analyse_cut
 from mftd_fe.high_fidelity.solids.cutting import CutMesh
 from mftd_fe.high_fidelity.solids.limits import SolidLimits
 from mftd_fe.high_fidelity.solids.moves import Moves
@@ -49,7 +49,7 @@ class SolidIterate(Iterate[SolidShape]):
     def __init__(self, site: SolidSite, shape: SolidShape, cut: CutMesh, bounds: Bounds | None) -> None:
         if not cut.free.any():
             raise Infeasible("it fills the design space")
-        super().__init__(shape, analyse_mesh(site.model, cut.mesh, site.zones, SEARCH_SHARE, solves=REGIONS), bounds)
+        super().__init__(shape, analyse_cut(site, cut, REGIONS), bounds)
         self.cut, self._site, self._nodes = cut, site, np.unique(cut.mesh.boundary[cut.free])
         self._limits = SolidLimits(site, shape, cut)
         self._slopes = shape.at(cut.mesh.points[self._nodes])[1]

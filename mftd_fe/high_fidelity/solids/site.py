@@ -9,7 +9,7 @@ from mftd_fe.arrays import Floats
 from mftd_fe.geometry.solids.model import COARSENESS, SolidModel
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.shape import Lattice, SolidShape
-from mftd_fe.high_fidelity.solids.cutting import CutMesh, cut_out
+from mftd_fe.high_fidelity.solids.cutting import SNAP, CutMesh, cut_out
 from mftd_fe.high_fidelity.solids.zones import inner_edges, solid_zones
 
 PITCH = 1.25
@@ -61,10 +61,10 @@ class SolidSite:
             )
         return found
 
-    def cut(self, shape: SolidShape, fine: bool = False) -> CutMesh:
+    def cut(self, shape: SolidShape, fine: bool = False, snap: float = SNAP) -> CutMesh:
         """The shape's mesh for the search, or the `fine` one on which it is finished."""
         space, resolution = (self.model.space, FINE_RESOLUTION) if fine else (self.model.coarse, RESOLUTION)
-        return cut_out(space, shape, resolution * self.grain)
+        return cut_out(space, shape, resolution * self.grain, snap)
 
     def symmetric(self, field: Floats) -> Floats:
         """The mean of a field on the lattice, or on a finer one, and its mirror images."""

@@ -13,7 +13,7 @@ from mftd_fe.geometry.solids.bisection import bisected, edge_lengths, with_longe
 from mftd_fe.geometry.solids.facets import Facets, components
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.solid import Solid
-from mftd_fe.geometry.solids.surface_file import filled, read_surface
+from mftd_fe.geometry.solids.surface_file import FaultySurface, filled, read_surface
 from mftd_fe.high_fidelity.analysis import VERIFIED_SHARE, Analysis
 from mftd_fe.high_fidelity.convergence import Convergence, Standard, settle
 from mftd_fe.high_fidelity.singularities import Zone, in_zones
@@ -35,11 +35,11 @@ NO_POINTS = np.empty((0, 3))
 
 
 def finer_analyses(
-    model: SolidModel, mesh: Mesh, zones: list[Zone], watched: Floats, smoothed: bool
+    model: SolidModel, mesh: Mesh, zones: list[Zone], watched: Floats, facets: Facets | None
 ) -> Iterator[Analysis]:
     """On one mesh after another, each finer where the stress is high and round the `watched` points."""
     while True:
-        analysis = analyse_mesh(model, mesh, zones, VERIFIED_SHARE, smoothed)
+        analysis = analyse_mesh(model, mesh, zones, VERIFIED_SHARE, facets)
         yield analysis
 
         readings = analysis.readings.max(axis=0)
@@ -55,13 +55,13 @@ def finer_analyses(
 def converge_solid(model: SolidModel, solid: Solid, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     """Of a body with its true curved faces, and so of the stress at each point."""
     corners = _outside(solid.sharp_edges(SHARP), zones)
-    analyses = finer_analyses(model, solid.mesh, zones, np.r_[probes, corners], smoothed=False)
+    analyses = finer_analyses(model, solid.mesh, zones, np.r_[probes, corners], None)
     return settle(analyses, CURVED, corners, probes)
 
 
 def converge_surface(model: SolidModel, surface: Facets, zones: list[Zone], probes: Floats = NO_POINTS) -> Convergence:
     """Of a faceted body, and so of the stress over the gauge length."""
-    analyses = finer_analyses(model, fresh_mesh(model, surface), zones, probes, smoothed=True)
+    analyses = finer_analyses(model, fresh_mesh(model, surface), zones, probes, surface)
     return settle(analyses, FACETED, creases(model, surface, zones), probes)
 
 
@@ -89,7 +89,7 @@ def verify(site: SolidSite, path: Path) -> tuple[Convergence, float]:
     if (thickness := least_thickness(site, surface)) < model.min_thickness:
         raise Infeasible("it has a member thinner than min_thickness")
     if len(creases(model, surface, site.zones)):
-        raise Infeasible("it has a sharp inner edge")
+        raise FaultySurface("it has a sharp inner edge")
     convergence = converge_surface(model, surface, site.zones)
     if not convergence.settled:
         raise Infeasible("its peak stress does not settle")

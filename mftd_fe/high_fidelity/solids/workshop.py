@@ -10,19 +10,19 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
-from mftd_fe.geometry.solids.bisection import bisected, edge_ends, edge_lengths
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.shape import SolidShape
-from mftd_fe.geometry.solids.surface_file import read_surface, write_surface
+from mftd_fe.geometry.solids.surface_file import FaultySurface, read_surface, write_surface
 from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.bounds import Bounds
 from mftd_fe.high_fidelity.carving import DEAD
 from mftd_fe.high_fidelity.convergence import Convergence
 from mftd_fe.high_fidelity.iterate import Iterate
-from mftd_fe.high_fidelity.solids.analysis import SEARCH_SHARE, analyse_mesh
+from mftd_fe.high_fidelity.solids.analysis import analyse_cut
+from mftd_fe.high_fidelity.solids.cutting import SNAP
+from mftd_fe.high_fidelity.solids.faceting import faceted
 from mftd_fe.high_fidelity.solids.iterate import SolidIterate
-from mftd_fe.high_fidelity.solids.relaxing import neighbour_mean, projected
 from mftd_fe.high_fidelity.solids.site import SolidSite
 from mftd_fe.high_fidelity.solids.tracing import SolidTracer
 from mftd_fe.high_fidelity.solids.verification import verify
@@ -32,9 +32,6 @@ MODE_SOLVES = 100
 
 IDLE = 0.04
 """Material is cut away once this share of it carries nothing."""
-
-STRAIGHT = 0.004
-"""An edge that bulges by less than this share of its length is exported whole."""
 
 
 class SolidWorkshop(SolidTracer):
@@ -48,7 +45,7 @@ class SolidWorkshop(SolidTracer):
         return SolidShape.from_json(self.site.lattice, text)
 
     def analyse(self, shape: SolidShape) -> Analysis:
-        return analyse_mesh(self.model, self.site.cut(shape).mesh, self.zones, SEARCH_SHARE)
+        return analyse_cut(self.site, self.site.cut(shape))
 
     def visit(self, shape: SolidShape, fineness: float, bounds: Bounds | None, near: Iterate | None) -> SolidIterate:
         return SolidIterate(self.site, shape, self.site.cut(shape, fineness > 1), bounds)
@@ -76,22 +73,13 @@ class SolidWorkshop(SolidTracer):
         distances = np.linalg.norm(centres - centres[rng.choice(len(centres), p=weights / weights.sum())], axis=1)
         return self.trace(density * (distances > 1.5 * self.site.min_thickness))
 
-    def surface(self, shape: SolidShape) -> Facets:
-        """The part as it is exported: the finest mesh's boundary, with its curved edges halved."""
-        mesh = self.site.cut(shape, fine=True).mesh
-        bulges = np.linalg.norm(mesh.points - mesh.points[edge_ends(mesh)].mean(axis=1), axis=1)
-        finer = bisected(mesh, bulges > STRAIGHT * edge_lengths(mesh))
-        surface, wall = Facets.of(finer.points, finer.boundary[:, :3]), self.model.space.skin
-        # No cell need stay sound now, so the vertices that are clear of the wall can all come onto the spline.
-        points, free = surface.points, wall.nearest(surface.points)[0] > self.model.size / 10 + 2 * wall.sag
-        mean = neighbour_mean(surface.triangles, len(points))[free]
-        for _ in range(3):
-            points[free] = projected(shape, mean @ points)
-        return Facets(points, surface.triangles)
+    def surface(self, shape: SolidShape, snap: float = SNAP) -> Facets:
+        """The part as it is exported."""
+        return faceted(self.model, shape, self.site.cut(shape, True, snap).mesh)
 
     def deliver(self, shape: SolidShape, stem: Path) -> tuple[Path, Convergence, float]:
-        write_surface(self.surface(shape), path := stem.with_suffix(".stl"))
-        convergence, thickness = verify(self.site, path)
+        path = stem.with_suffix(".stl")
+        convergence, thickness = self._verified(shape, path)
         # Modes take many solves, and span whole members, so they are left to the search's mesh of the same shape.
         convergence = replace(
             convergence, for_modes=lambda: Solution(self.model, self.site.cut(shape).mesh, MODE_SOLVES)
@@ -103,6 +91,15 @@ class SolidWorkshop(SolidTracer):
         arrays = {"points": surface.points.astype(np.float32), "von_mises": stress.astype(np.float32)}
         np.savez_compressed(stem.with_suffix(".npz"), triangles=surface.triangles.astype(np.int32), **arrays)
         return path, convergence, thickness
+
+    def _verified(self, shape: SolidShape, path: Path) -> tuple[Convergence, float]:
+        """A rare cut pinches or creases the surface, where another cut of the same shape does not."""
+        for snap in (SNAP, 0.8 * SNAP):
+            write_surface(self.surface(shape, snap), path)
+            with suppress(FaultySurface):
+                return verify(self.site, path)
+        write_surface(self.surface(shape, 0.6 * SNAP), path)
+        return verify(self.site, path)
 
     def _loading(self, shape: SolidShape) -> Floats:
         """For each cell of the design mesh, the worst stress in the nearest of the part's, as a share of their mean."""
