@@ -36,7 +36,7 @@ WARINESS = 0.5  # For the mean squared change of the regions' stresses, likewise
 DRIFTING = 0.1  # For the mean move against a drift.
 
 SOFTNESS = 0.03
-HARD, BENDING, VOLUME = 1.0, 0.3, 25.0
+HARD, BENDING, VOLUME = 1.0, 1.0, 25.0
 """The weights of the limits on the shape, and of that on the volume's share."""
 
 UNDERSHOOT = 3e-3
