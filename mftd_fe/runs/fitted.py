@@ -18,6 +18,7 @@ from mftd_fe.evolution.selection import front
 from mftd_fe.evolution.tasks import Task, random_stream
 from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.shape import Shape
+from mftd_fe.geometry.solids.budget import TETRAHEDRA
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.shape import SolidShape
@@ -76,7 +77,11 @@ class FittedRecipe(ModelRecipe):
         chosen = search.model_dump(exclude_none=True, include=set(Budget.__annotations__))
         self.budget = Budget(**vars(self.budgets[model.mesh.dimension][search.effort]) | chosen)
         self.generations, self.elite_count = self.budget.generations, self.budget.elites
-        self.finishing_seconds = FINISHING_SECONDS[model.mesh.dimension] * self.budget.parts * len(model.cases) ** 0.5
+        # A solid's tasks grow with its mesh, where a plane shape's detail has a limit.
+        bulk = len(model.space.mesh.cells) / TETRAHEDRA if isinstance(model, SolidModel) else 1
+        cost = bulk**1.5 * len(model.cases) ** 0.5
+        self.finishing_seconds = FINISHING_SECONDS[model.mesh.dimension] * self.budget.parts * cost
+        self._time_limit = Task.time_limit * max(cost, 1)
         self.finishing_generations = self.budget.parts / max(self.budget.mutants + self.budget.children, 1)
         self.site = SolidSite(model) if isinstance(model, SolidModel) else Site(cast(PlaneModel, model))
         self.notes = [f"Singular: {zone.describe()}" for zone in self.site.zones]
@@ -165,7 +170,8 @@ class FittedRecipe(ModelRecipe):
         return "own mutation" if self.search.mutation and rng.random() < 0.5 else kind
 
     def _task(self, stage: str, function: str, volume: float, **arguments: Any) -> Task:
-        return Task(stage, f"{TASKS}:{function}", {"volume": float(volume), "steps": self.budget.steps, **arguments})
+        arguments = {"volume": float(volume), "steps": self.budget.steps, **arguments}
+        return Task(stage, f"{TASKS}:{function}", arguments, self._time_limit)
 
     def _seed(self, stage: str, kind: str, volume: float, rng: Generator, **arguments: float | Floats) -> Task:
         if self.search.seeder and stage == "seeding":
@@ -178,4 +184,4 @@ class FittedRecipe(ModelRecipe):
     def _finish(self, name: str, parent: Design, volume: float) -> Task:
         gap = abs(np.log(volume / parent.quantities["volume_fraction"]))
         arguments = {"parent": parent, "name": name, "volume": volume, "steps": min(2 + int(25 * gap), 30)}
-        return Task("finishing", "mftd_fe.runs.finishing:finish", arguments)
+        return Task("finishing", "mftd_fe.runs.finishing:finish", arguments, self._time_limit)

@@ -86,7 +86,9 @@ class GradientFreeRecipe(FittedRecipe):
             if kind == "edge moves":
                 arguments = {"parent": parent, "compromise": Compromise.random(goal, elites, rng), "volume": volume}
                 arguments |= {"guides": [*guides, STRENGTH.quantity], "probes": PROBES, "strides": STRIDES}
-                tasks.append(self._allowing(most_calls, Task("mutation", f"{TASKS}:explore", arguments)))
+                tasks.append(
+                    self._allowing(most_calls, Task("mutation", f"{TASKS}:explore", arguments, self._time_limit))
+                )
             else:
                 task = self._task("mutation", "mutate", volume, parent=parent, kind=kind, bar=np.inf)
                 tasks.append(_with_either_aim(task, rng))
@@ -106,7 +108,12 @@ class GradientFreeRecipe(FittedRecipe):
                 break
             chosen = front(select(waiting, self.goal, self.budget.parts - len(parts)), self.goal)
             tasks = [
-                Task("finishing", f"{TASKS}:deliver", {"design": design, "name": f"p{index:02}{suffix}"})
+                Task(
+                    "finishing",
+                    f"{TASKS}:deliver",
+                    {"design": design, "name": f"p{index:02}{suffix}"},
+                    self._time_limit,
+                )
                 for index, design in enumerate(chosen)
             ]
             parts += [part for part in perform(tasks) if not self.goal.violations([part])[0]]

@@ -18,13 +18,8 @@ def own_seed(context: Context, workshop: Workshop, volume: float, rng: Generator
 
 
 def own_mutant(context: Context, workshop: Workshop, parent: Any, rng: Generator) -> Any:
-    return _shape_by(
-        context,
-        workshop,
-        "mutation",
-        parent.outline.polygon if isinstance(parent, Shape) else workshop.density(parent),
-        rng,
-    )
+    given = parent.outline.polygon if isinstance(parent, Shape) else workshop.density(parent)
+    return _shape_by(context, workshop, "mutation", given, rng)
 
 
 def _shape_by(context: Context, workshop: Workshop, role: str, given: object, rng: Generator) -> Any:
