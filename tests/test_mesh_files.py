@@ -151,7 +151,9 @@ def test_a_thin_solid_is_a_plane_part_and_a_thick_one_is_not(tmp_path, suffix, d
     stepped = "Box(1) = {0, 0, 0, 40, 40, 4}; Box(2) = {0, 0, 0, 20, 40, 8};"
     stepped += "BooleanUnion{ Volume{1}; Delete; }{ Volume{2}; Delete; }"
     for solid in (stepped, "Box(1) = {0, 0, 0, 9, 9, 9};", "Sphere(1) = {0, 0, 0, 9};"):
-        assert "For a solid, give vectors of three numbers" in refusal(drawing_of, saved_by_gmsh(path, OCC + solid, dimension))
+        assert "For a solid, give vectors of three numbers" in refusal(
+            drawing_of, saved_by_gmsh(path, OCC + solid, dimension)
+        )
 
 
 def test_the_side_of_a_thin_solid_is_an_edge(tmp_path):

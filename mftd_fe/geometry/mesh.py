@@ -75,7 +75,7 @@ class Mesh:
 
     @cached_property
     def _twins(self) -> Indices:
-        corners, count = self.facets[:, : self.facet_corners].T.astype(np.int64), len(self.points)
+        corners, count = self.facets[:, : self.facet_corners].T.astype(np.int64, order="C"), len(self.points)
         keys = corners.min(axis=0) * count + corners.max(axis=0)
         if self.dimension == 3:
             # Three nodes tell a face from any other. Numbered afresh, since they might not fit in one integer.

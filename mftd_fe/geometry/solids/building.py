@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.conditions import body_forces_of, conditions_of, selectors_of
 from mftd_fe.geometry.model import Material, Mirror
