@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.report.solids.creases import creases, cut_at_creases
 from mftd_fe.report.solids.part_files import Voxels
-from mftd_fe.report.solids.rendering import STRESS_COLOURS, Item, Rendering, render
+from mftd_fe.report.solids.rendering import STRESS_COLOURS, Item, Rendering
 from mftd_fe.report.solids.symbols import BALL, arrows, region_surface, turned
 from mftd_fe.report.solids.view import View
 
@@ -39,7 +39,8 @@ def test_each_pixel_shows_the_surface_that_a_ray_meets_first():
 
 def test_values_are_blended_before_they_are_coloured():
     plate = box((4, 0.1, 1))
-    row = render(plate, 7 * plate.points[:, 0], View(np.array([0, -1.0, 0]), Z), 104)[15, 4:-4]
+    view, item = View(np.array([0, -1.0, 0]), Z), Item(plate, levels=plate.points[:, 0] / 4)
+    row = Rendering([item], view, view.window(plate.points), 104).image[15, 4:-4]
     expected = STRESS_COLOURS[np.rint(255 * (np.arange(2, 98) + 0.5) / 100).astype(int)]
     assert_allclose(row / row.sum(axis=1)[:, None], expected / expected.sum(axis=1)[:, None], atol=0.015)
 

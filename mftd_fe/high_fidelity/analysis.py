@@ -34,6 +34,11 @@ class Analysis[Body: (Outline, Facets)]:
         """By (case, node)."""
         return self.solution.von_mises if self.smoothing is None else (self.smoothing @ self.solution.von_mises.T).T
 
+    @property
+    def cell_stress(self) -> Floats:
+        """Each cell's mean of the worst case at its nodes, before any smoothing."""
+        return self.solution.von_mises.max(axis=0)[self.solution.mesh.cells].mean(axis=1)
+
     @cached_property
     def readings(self) -> Floats:
         """The stresses that count, by (case, row of the gauge)."""

@@ -3,7 +3,6 @@
 import numpy as np
 import shapely
 
-from mftd_fe.arrays import Floats
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.analysis import Analysis
 from mftd_fe.high_fidelity.fitted import analyse_shape
@@ -14,14 +13,9 @@ DEAD = 0.04
 """Material below this share of the mean stress carries nothing."""
 
 
-def _cell_stress(analysis: Analysis) -> Floats:
-    """Each cell's mean of the worst case at its nodes."""
-    return analysis.solution.von_mises.max(axis=0)[analysis.solution.mesh.cells].mean(axis=1)
-
-
 def _idle(analysis: Analysis, share: float) -> shapely.Geometry:
     """The cells whose stress in every case is below a share of the part's mean."""
-    mesh, stress = analysis.solution.mesh, _cell_stress(analysis)
+    mesh, stress = analysis.solution.mesh, analysis.cell_stress
     idle = stress < share * np.average(stress, weights=mesh.volumes)
     # Grown a little, since the cells' straight sides cut across curved edges.
     return shapely.coverage_union_all(shapely.polygons(mesh.points[mesh.corners[idle]])).buffer(
@@ -59,7 +53,7 @@ def without_member(tracer: Tracer, shape: Shape, rng: np.random.Generator) -> Sh
     """With one member cut through, most likely one that carries little."""
     site = tracer.site
     analysis = analyse_shape(site, shape)
-    mesh, stress = analysis.solution.mesh, _cell_stress(analysis)
+    mesh, stress = analysis.solution.mesh, analysis.cell_stress
     core = shape.outline.polygon.buffer(-0.8 * site.min_thickness - site.grain / 4)
     thin = ~shapely.dwithin(core, shapely.points(mesh.centres), 2 * site.min_thickness + site.grain)
     weights = mesh.volumes * (thin + 1e-6) / (stress + 0.1 * stress.mean()) ** 3

@@ -4,11 +4,12 @@ import numpy as np
 import shapely
 from scipy.linalg import null_space
 from scipy.sparse import block_diag, coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Mask
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import PlaneModel
+from mftd_fe.geometry.statics import rigid_motions
 from mftd_fe.geometry.triangulation import GROWTH, fit_mesh
 from mftd_fe.physics.conditions import Conditions
 
@@ -32,12 +33,11 @@ def mechanisms(model: PlaneModel, mesh: Mesh, conditions: Conditions, rigid: Mas
     count = len(mesh.points)
     links = [mesh.cells[rigid], *(pin.nodes[None] for pin in conditions.pins)]
     pairs = np.concatenate([np.c_[np.repeat(rows[:, 0], rows.shape[1]), rows.ravel()] for rows in links])
-    bodies = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
+    bodies = components(pairs, count)
 
     def motions(points: Floats) -> Floats:
         """The two translations and the rotation, by (point, axis, motion)."""
-        x, y = ((points - mesh.points[0]) / model.space.extent).T
-        return np.concatenate([np.broadcast_to(np.eye(2), (len(x), 2, 2)), np.c_[-y, x][..., None]], axis=2)
+        return rigid_motions((points - mesh.points[0]) / model.space.extent)
 
     held: dict[int, list[Floats]] = {}
     for support, contact, directions in zip(model.supports, conditions.held, conditions.directions, strict=True):

@@ -7,8 +7,6 @@ from functools import cached_property
 import numpy as np
 import shapely
 from meshio import CellBlock
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
@@ -18,6 +16,7 @@ from mftd_fe.geometry.curves import Curve, cross
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
 from mftd_fe.geometry.files.cells import SIDES, CellSet, Sheet, corners, faces_among, family, repeats, sheet_of
 from mftd_fe.geometry.files.chaining import bodies, one_body
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline, loop_area
 from mftd_fe.geometry.placement import coordinates
@@ -100,7 +99,7 @@ class MeshedBody:
         member, count = self._among(self.merged[nodes]), len(self.points)
         joined = self._joined(member)
         links = np.r_[joined[:, :2], joined[joined[:, 2] >= 0, 1:]]
-        labels = connected_components(coo_array((np.ones(len(links)), links.T), (count, count)))[1][self.merged[nodes]]
+        labels = components(links, count)[self.merged[nodes]]
         order = np.argsort(labels, kind="stable")
         return np.split(nodes[order], np.flatnonzero(np.diff(labels[order])) + 1)
 

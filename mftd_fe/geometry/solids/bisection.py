@@ -4,12 +4,11 @@ import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.mesh import TETRA_EDGES, Mesh, quadratic
+from mftd_fe.geometry.solids.tetrahedra import BARYCENTRIC, quadratic_shapes
 
 MIDDLES = np.zeros((10, 10), int)
 MIDDLES[tuple(TETRA_EDGES.T)] = MIDDLES[tuple(TETRA_EDGES.T[::-1])] = np.arange(4, 10)
 """The node between two corners of a ten-node tetrahedron, and 0 for any other pair of its nodes."""
-
-BARYCENTRIC = np.r_[np.eye(4), np.eye(4)[TETRA_EDGES].mean(axis=1)]
 
 
 def split(cells: Indices, ranks: Floats) -> tuple[Indices, Indices]:
@@ -65,6 +64,6 @@ def bisected(mesh: Mesh, marked: Mask) -> Mesh:
     owners[finer.cells[:, 4:]] = np.arange(6 * len(pieces)).reshape(-1, 6)
     cells, edges = np.divmod(owners[len(used) :], 6)
     at = BARYCENTRIC[pieces[cells[:, None], TETRA_EDGES[edges]]].mean(axis=1)
-    shapes = np.c_[at * (2 * at - 1), 4 * at[:, TETRA_EDGES].prod(axis=2)]
+    shapes = quadratic_shapes(at)
     finer.points[len(used) :] = np.einsum("cn,cna->ca", shapes, mesh.points[mesh.cells[parents[cells]]])
     return finer

@@ -4,12 +4,12 @@ from functools import partial
 
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.conditions import body_forces_of, conditions_of, selectors_of
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.model import Material, Mirror
 from mftd_fe.geometry.notes import note_on_unit, notes_on_conditions
 from mftd_fe.geometry.search_space import check_volume, checked_mirror, lengths_of
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import components
 from mftd_fe.geometry.solids.model import COARSENESS, SolidModel, SolidRegion
 from mftd_fe.geometry.solids.primitives import primitive_of
 from mftd_fe.geometry.solids.reading import read_solid_drawing

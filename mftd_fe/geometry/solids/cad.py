@@ -10,11 +10,11 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Group, group_name
 from mftd_fe.geometry.files.gmsh_drawing import rim, tags_of
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.booleans import Booleans, Entities
 from mftd_fe.geometry.solids.curvature import finer_entities
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import components
 from mftd_fe.geometry.solids.meshing import LINE3, Meshed, elements_of, mesh_to_order, node_places
 from mftd_fe.geometry.solids.primitives import Primitive
 from mftd_fe.geometry.solids.tetrahedra import NO_SOLID, curved_volume, lump_of, one_body, skin_of

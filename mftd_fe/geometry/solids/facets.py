@@ -6,10 +6,9 @@ from typing import Any
 
 import igl
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Indices, Mask
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.solids.cylinder import Cylinder
 
 TRIANGLES = {
@@ -162,11 +161,6 @@ class Facets:
     @cached_property
     def cylinder(self) -> Cylinder | None:
         return Cylinder.through(self.points, self.centres, self.normals)
-
-
-def components(pairs: Indices, count: int) -> Indices:
-    """A label for each of so many things, which those that the pairs link have in common."""
-    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
 
 
 def bends_of(points: Floats, lines: Indices) -> Floats:

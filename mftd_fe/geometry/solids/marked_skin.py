@@ -8,9 +8,10 @@ from scipy.spatial import ConvexHull
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.selection import SLACK, SNAP
 from mftd_fe.geometry.solids.cylinder import ROUNDNESS
-from mftd_fe.geometry.solids.facets import SMOOTH, Facets, components
+from mftd_fe.geometry.solids.facets import SMOOTH, Facets
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, flat_sides
 

@@ -13,11 +13,12 @@ from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Group
 from mftd_fe.geometry.files.cells import SOLID_FACES, CellSet, check_nodes, corners, faces_among, family, repeats
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.mesh import TETRA_EDGES, Mesh, quadratic
 from mftd_fe.geometry.placement import coordinates
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import TRIANGLES, Facets, components
+from mftd_fe.geometry.solids.facets import TRIANGLES, Facets
 from mftd_fe.geometry.solids.lumps import Enclosed
 from mftd_fe.geometry.solids.marked_skin import MarkedSkin
 from mftd_fe.geometry.solids.patch import SolidPatch

@@ -6,10 +6,11 @@ import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.selection import SLACK, SNAP, labelled
 from mftd_fe.geometry.solids.drawing import SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import SMOOTH, Facets, components
+from mftd_fe.geometry.solids.facets import SMOOTH, Facets
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.primitives import Block, Primitive, Round, flat_sides, primitive_of
 from mftd_fe.geometry.solids.solid import Solid

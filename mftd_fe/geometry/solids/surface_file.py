@@ -14,6 +14,7 @@ from mftd_fe.geometry.files.mesh_file import load_mesh_file
 from mftd_fe.geometry.gmsh_model import gmsh_model
 from mftd_fe.geometry.mesh import Mesh, quadratic
 from mftd_fe.geometry.solids.facets import Facets
+from mftd_fe.geometry.solids.meshing import node_places
 from mftd_fe.problem.schema import Source
 
 
@@ -31,7 +32,7 @@ def read_surface(path: Path) -> Facets:
     surface = Facets.of(found.points, found.cells[0].data)
     # Some programs write each face as it was built, facing in or out.
     surface = Facets(surface.points, igl.bfs_orient(surface.triangles)[0])
-    edges = surface.triangles[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)
+    edges = surface.edges
     forward, backward = (np.sort(a * len(surface.points) + b) for a, b in (edges.T, edges.T[::-1]))
     if not (np.array_equal(forward, backward) and np.diff(forward).all() and surface.areas.all()):
         raise FaultySurface("its surface is not watertight")
@@ -62,10 +63,8 @@ def filled(surface: Facets, size: float, inner: Iterable[Floats] = ()) -> Mesh:
             gmsh.model.mesh.generate(3)
         except Exception as error:  # Gmsh raises nothing narrower.
             raise FaultySurface(f"Gmsh cannot mesh it ({error})") from error
-        tags, coordinates, _ = gmsh.model.mesh.getNodes()
+        points = node_places()
         used, cells = np.unique(gmsh.model.mesh.getElementsByType(4)[1], return_inverse=True)
-    points = np.empty((int(tags.max()) + 1, 3))
-    points[tags] = coordinates.reshape(-1, 3)
     mesh = quadratic(points[used], cells.reshape(-1, 4))
     if abs(mesh.volumes.sum() / surface.volume - 1) > 1e-6:
         raise FaultySurface("Gmsh cannot fill its surface")

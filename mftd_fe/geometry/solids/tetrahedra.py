@@ -16,11 +16,18 @@ NO_SOLID = "it holds no solid. A plane part takes vectors of two numbers, and a 
 LEAST_JACOBIAN = 0.2
 """At any node of a curved cell, as a share of the straight cell's."""
 
-_NODES = np.r_[np.eye(4), np.eye(4)[TETRA_EDGES].mean(axis=1)]
+BARYCENTRIC = np.r_[np.eye(4), np.eye(4)[TETRA_EDGES].mean(axis=1)]
+"""The coordinates of a cell's ten nodes."""
+
 _GAUSS = np.full((4, 4), (5 - 5**0.5) / 20) + np.eye(4) / 5**0.5
 
 
-def jacobians(nodes: Floats, at: Floats = _NODES) -> Floats:
+def quadratic_shapes(at: Floats, edges: Indices = TETRA_EDGES) -> Floats:
+    """By (point, node), at barycentric coordinates of a simplex with a node in the middle of each of its `edges`."""
+    return np.c_[at * (2 * at - 1), 4 * at[:, edges].prod(axis=2)]
+
+
+def jacobians(nodes: Floats, at: Floats = BARYCENTRIC) -> Floats:
     """det J by (cell, point), from the places of each cell's ten nodes, at some barycentric coordinates."""
     slopes = np.zeros((len(at), 4, 10))
     slopes[:, range(4), range(4)] = 4 * at - 1
@@ -36,8 +43,7 @@ def curved_volume(mesh: Mesh) -> float:
 
 def centroid(mesh: Mesh) -> Floats:
     weights = jacobians(mesh.points[mesh.cells], _GAUSS)
-    shapes = np.c_[_GAUSS * (2 * _GAUSS - 1), 4 * _GAUSS[:, TETRA_EDGES].prod(axis=2)]
-    return np.einsum("cn,cna->a", weights @ shapes, mesh.points[mesh.cells]) / weights.sum()
+    return np.einsum("cn,cna->a", weights @ quadratic_shapes(_GAUSS), mesh.points[mesh.cells]) / weights.sum()
 
 
 def untangled(mesh: Mesh) -> Floats:

@@ -14,6 +14,7 @@ from mftd_fe.geometry.solids.bisection import bisected, edge_ends, split, with_l
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.shape import SolidShape
 from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.geometry.solids.tetrahedra import quadratic_shapes
 from mftd_fe.high_fidelity.solids.relaxing import projected, quality, relax_cells
 from mftd_fe.physics.connectivity import components
 from mftd_fe.physics.elements import reference_nodes, shape_gradients
@@ -180,7 +181,7 @@ class Cutter:
         on_wall, on_surface = (np.unique(mesh.boundary[rows, 3:]) for rows in (~cut.free, cut.free))
         _, facets, feet = self._wall.nearest(straight[ends[on_wall]].mean(axis=1))
         at = igl.barycentric_coordinates(feet, *self._straight[wall[facets, :3].T])
-        shapes = np.c_[at * (2 * at - 1), 4 * at[:, SIDES].prod(axis=2)]
+        shapes = quadratic_shapes(at, SIDES)
         mesh.points[on_wall] = np.einsum("pn,pna->pa", shapes, self._mesh.points[wall[facets]])
 
         starts = mesh.points[on_surface]

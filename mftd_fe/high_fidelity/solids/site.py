@@ -45,16 +45,20 @@ class SolidSite:
             edges = np.r_[edges, mirror.reflect(edges)]
         self.edges = edges
 
+    @cached_property
+    def _notch_shares(self) -> Floats:
+        """Of the least radius, for each of the `edges`. A notch on either side of a rib must not cut it off."""
+        skin = self.model.space.skin
+        facets = KDTree(skin.centres).query(self.edges.mean(axis=1), 8)[1].ravel()
+        depths = skin.hits(skin.centres[facets] - self.grain / 100 * skin.normals[facets], -skin.normals[facets])[0]
+        return np.clip(np.floor(NOTCH * depths.reshape(-1, 8).min(axis=1) / self.least_radius * 8), 3, 8) / 8
+
     def from_notches(self, points: Floats) -> Floats:
         """How far outside the notches that keep a first shape off the sharp inner edges."""
-        found, middles = np.full(len(points), np.inf), self.edges.mean(axis=1)
-        if not len(middles):
+        found = np.full(len(points), np.inf)
+        if not len(self.edges):
             return found
-        # A notch on either side of a rib must not cut it off.
-        skin = self.model.space.skin
-        facets = KDTree(skin.centres).query(middles, 8)[1].ravel()
-        depths = skin.hits(skin.centres[facets] - self.grain / 100 * skin.normals[facets], -skin.normals[facets])[0]
-        shares = np.clip(np.floor(NOTCH * depths.reshape(-1, 8).min(axis=1) / self.least_radius * 8), 3, 8) / 8
+        shares = self._notch_shares
         for share in np.unique(shares):
             found = np.minimum(
                 found, SolidPatch(lines=self.edges[shares == share]).distance(points) - share * self.least_radius

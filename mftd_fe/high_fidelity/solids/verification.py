@@ -8,9 +8,10 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.solids.bisection import bisected, edge_lengths, with_longest
-from mftd_fe.geometry.solids.facets import Facets, components
+from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.solid import Solid
 from mftd_fe.geometry.solids.surface_file import FaultySurface, filled, read_surface

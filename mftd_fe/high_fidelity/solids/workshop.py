@@ -103,6 +103,6 @@ class SolidWorkshop(SolidTracer):
 
     def _loading(self, shape: SolidShape) -> Floats:
         """For each cell of the design mesh, the worst stress in the nearest of the part's, as a share of their mean."""
-        solution = self.analyse(shape).solution
-        mesh, stress = solution.mesh, solution.von_mises.max(axis=0)[solution.mesh.cells].mean(axis=1)
+        analysis = self.analyse(shape)
+        mesh, stress = analysis.solution.mesh, analysis.cell_stress
         return stress[KDTree(mesh.centres).query(self.model.mesh.centres)[1]] / np.average(stress, weights=mesh.volumes)

@@ -1,10 +1,9 @@
 """The sharp edges of a surface, which shading must not round off."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Indices
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.solids.facets import Facets
 
 CREASE = np.radians(35)
@@ -24,7 +23,7 @@ def cut_at_creases(surface: Facets) -> tuple[Facets, Indices]:
         (3 * side[:, None] + (surface.triangles[side][:, None] == ends[smooth, :, None]).argmax(axis=2)).ravel()
         for side in pairs[smooth].T
     )
-    copies = connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False)[1]
+    copies = components(np.c_[first, second], count)
     originals = np.empty(copies.max() + 1, int)
     originals[copies] = surface.triangles.ravel()
     return Facets(surface.points[originals], copies.reshape(-1, 3).astype(np.int64)), originals

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import meshio
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from mftd_fe.arrays import Floats, Mask
+from mftd_fe.geometry.linking import components
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.solids.facets import Facets
 
@@ -31,7 +30,7 @@ class Voxels:
         """Cells that share a face are of one piece."""
         mesh, count = self.mesh, len(self.material)
         pairs = mesh.neighbours[self.material[mesh.neighbours].all(axis=1)]
-        pieces = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
+        pieces = components(pairs, count)
         largest = np.bincount(pieces, mesh.volumes * self.material).argmax()
         return Facets.of(mesh.points, mesh.facets[mesh.exposed(pieces == largest)])
 

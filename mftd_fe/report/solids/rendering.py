@@ -36,13 +36,6 @@ class Item:
     opacity: float = 1.0
 
 
-def render(surface: Facets, values: Floats | None = None, view: View | None = None, pixels: int = 800) -> Floats:
-    """An image for `imshow` or `imsave`. The colours run from zero to the highest of the values at the points."""
-    view = view or View.pair(surface)[0]
-    item = Item(surface, levels=None if values is None else values / (values.max() or 1))
-    return Rendering([item], view, view.window(surface.points), pixels).image
-
-
 class Rendering:
     """The `image` has rows from the top down, on white, and about `pixels` along the longer side of the `window`."""
 
