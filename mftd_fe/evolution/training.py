@@ -1,10 +1,14 @@
 """Training the variational autoencoder, on a GPU if there is one."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.random import Generator
 from scipy.special import logit
 from torch import Tensor
+from torch.optim.adam import adam
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.evolution.autoencoder import LATENT_SIZE, Autoencoder, Training
@@ -44,19 +48,16 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
     decoder = layer(LATENT_SIZE, training.width) + layer(training.width, len(pixels))
     decoder[-1] = tensor(logit(mean[pixels].clip(0.02, 0.98)))
     weights = [weight.requires_grad_() for weight in encoder + decoder]
-    optimiser = torch.optim.Adam(weights, training.learning_rate, fused=True)
+    descend = _adam(weights, training.learning_rate)
 
     def step(batch: Indices | slice) -> Tensor:
         centre, log_variance = _apply(encoder, inputs[batch]).chunk(2, dim=1)
         deviation = torch.exp(log_variance / 2)
         latents = centre + deviation * tensor(rng.standard_normal(centre.shape))
         divergence = (centre**2 + deviation**2 - log_variance - 1).sum() / 2
-        decoded = _apply(decoder, latents).sigmoid_()
-        error = torch.nn.functional.mse_loss(decoded, targets[batch], reduction="sum")
+        error = _SquaredError.apply(_apply(decoder, latents), targets[batch])
         loss = error + training.divergence_weight * divergence
-        optimiser.zero_grad()
-        (loss / len(centre)).backward()
-        optimiser.step()
+        descend(torch.autograd.grad(loss / len(centre), weights))
         return loss.detach()
 
     losses = []
@@ -71,6 +72,36 @@ def train(images: Floats, training: Training, rng: Generator) -> Autoencoder:
     # No weight can change the error of the other pixels. With it, the losses of all trainings compare.
     undecoded = np.delete(images.var(axis=0), pixels).sum()
     return Autoencoder(mean, encoding, decoding, pixels, np.divide(losses, len(images)) + undecoded)
+
+
+class _SquaredError(torch.autograd.Function):
+    """sum((sigmoid(logits) - targets)^2), which overwrites the logits. It takes about half of autograd's time."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, targets: Tensor) -> Tensor:
+        decoded = logits.detach().sigmoid_()
+        errors = decoded - targets
+        context.half_slopes = decoded.addcmul_(decoded, decoded, value=-1).mul_(errors)
+        return torch.dot(errors.ravel(), errors.ravel())
+
+    @staticmethod
+    def backward(context: Any, *weights: Tensor) -> tuple[Tensor, None]:
+        return context.half_slopes.mul_(2 * weights[0]), None
+
+
+def _adam(weights: list[Tensor], rate: float) -> Callable[[Sequence[Tensor]], None]:
+    """Steps by torch's default settings. Its class `Adam` would load the compiler, which takes seconds."""
+    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+    counts = [weight.new_zeros(()) for weight in weights]
+    settings: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0, "lr": rate}
+
+    def descend(slopes: Sequence[Tensor]) -> None:
+        # The fused step pairs entries by their place in memory.
+        dense = [slope.contiguous() for slope in slopes]
+        with torch.no_grad():
+            adam(weights, dense, means, squares, [], counts, fused=True, amsgrad=False, maximize=False, **settings)
+
+    return descend
 
 
 def _apply(network: list[Tensor], inputs: Tensor) -> Tensor:
