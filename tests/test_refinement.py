@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.export import write_outline
+from mftd_fe.geometry.morphing import morphed
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity.carving import with_holes, without_stubs
@@ -81,6 +82,22 @@ def test_the_minimax_step_matches_a_general_solver():
     )
     assert (values + slopes @ step).max() + pull @ step + 0.05 * step @ step == pytest.approx(reference.fun, abs=1e-4)
     assert (limits @ step - margins).max() < 2e-3
+
+
+def test_a_mesh_follows_a_step_and_gives_the_stress_of_a_new_one(tmp_path):
+    tracer = tracer_for(tmp_path)
+    site, shape = tracer.site, tracer.shape(TRUSS.buffer(3.5))
+    motion, fitted = Motion(shape), mesh_shape(site, shape)
+    step = np.full(motion.size, 0.4)
+    step[np.ravel(list(motion.ends.values()))] = 0
+    moved = motion.apply(step)
+    carried = analyse_shape(site, moved, morphed(fitted, moved.outline.curves, site.inner_points))
+    fresh = analyse_shape(site, moved)
+    assert carried.solution.compliance == pytest.approx(fresh.solution.compliance, rel=1e-3)
+    assert carried.peak_stress == pytest.approx(fresh.peak_stress, rel=0.03)
+    assert carried.solution.compliance < 0.95 * analyse_shape(site, shape, fitted).solution.compliance
+    with pytest.raises(Infeasible, match="cannot follow"):
+        morphed(fitted, motion.apply(-4 * step).outline.curves, site.inner_points)
 
 
 def test_a_tie_is_refined_to_uniform_stress(tmp_path):

@@ -28,11 +28,15 @@ TETRA_EDGES = np.array([[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]])
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Cells are positive, with VTK's order of nodes and meshio's names. Every point belongs to a cell."""
+    """Cells are positive, with VTK's order of nodes and meshio's names. Every point belongs to a cell.
+
+    The points of an `ordered` mesh are in an order of elimination that keeps a Cholesky factor sparse.
+    """
 
     points: Floats
     cells: Indices
     cell_type: CellType
+    ordered: bool = False
 
     @property
     def dimension(self) -> int:

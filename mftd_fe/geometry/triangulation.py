@@ -41,6 +41,11 @@ class FittedMesh:
         points = (self.following @ points.ravel()).reshape(-1, 2)
         return replace(self, mesh=replace(self.mesh, points=points))
 
+    def in_order(self, ranks: Indices) -> "FittedMesh":
+        """With each node numbered by its rank in an order of elimination."""
+        mesh = Mesh(self.mesh.points[np.argsort(ranks)], ranks[self.mesh.cells], self.mesh.cell_type, ordered=True)
+        return FittedMesh(mesh, tuple(ranks[nodes] for nodes in self.nodes), self.parameters, _following(mesh))
+
 
 def fit_mesh(
     outline: Outline,

@@ -14,6 +14,7 @@ from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.high_fidelity.site import Site
 from mftd_fe.physics.solution import Solution
+from mftd_fe.physics.system import elimination_ranks
 
 
 def near(places: Floats, sizes: Floats, radii: Floats) -> Spacing:
@@ -55,7 +56,9 @@ def mesh_shape(site: Site, shape: Shape, fineness: float = 1) -> FittedMesh:
 
     # Curvature, and so stress, peaks at the knots.
     knots: dict[Curve, Floats] = {edge: edge.breaks for edge in shape.edges}
-    return fit_mesh(shape.outline, spacing, 5 * site.grain / fineness, site.inner_points, 0.3 / fineness, knots)
+    fitted = fit_mesh(shape.outline, spacing, 5 * site.grain / fineness, site.inner_points, 0.3 / fineness, knots)
+    # Once, for all the shapes that this mesh is carried to.
+    return fitted.in_order(elimination_ranks(fitted.mesh))
 
 
 def analyse_shape(site: Site, shape: Shape, fitted: FittedMesh | None = None) -> Analysis:

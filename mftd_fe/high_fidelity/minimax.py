@@ -1,14 +1,20 @@
 """One step of a minimax problem: a dense quadratic program, solved by Mehrotra's interior-point method."""
 
+from itertools import pairwise, starmap
+
 import numpy as np
+from numba import njit
 from scipy.linalg import cho_factor, cho_solve
-from scipy.linalg.blas import dsyrk
+from scipy.linalg.blas import ssyrk
 from scipy.sparse import csr_array
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices
 
 SOFTNESS = 1e-3
 """A limit gives way by this much for each unit of its multiplier, so that a step always exists."""
+
+ROUNDING = 1e-5
+"""This share of its diagonal keeps a product in single precision from being indefinite."""
 
 
 def minimax_step(
@@ -27,19 +33,20 @@ def minimax_step(
     """
     count, size = slopes.shape
     dense = np.c_[slopes, -np.ones(count)]
+    single = dense.astype(np.float32)
     sparse = csr_array((limits.data, limits.indices, limits.indptr), (len(margins), size + 1))
     transposed = sparse.T.tocsr()
     bounds = np.r_[-values, margins, reach, reach]
     softness = np.r_[np.full(count, give), np.full(len(margins), SOFTNESS), np.zeros(2 * size)]
-    hessian = np.pad(metric, (0, 1))
+    hessian, diagonal = np.asfortranarray(np.pad(metric, (0, 1))), np.arange(size)
     gradient = np.r_[pull, 1]
-    cuts = np.cumsum([count, len(margins), size])
+    kinds = list(starmap(slice, pairwise(np.cumsum([0, count, len(margins), size, size]))))
 
     def rows(x: Floats) -> Floats:
         return np.concatenate([dense @ x, sparse @ x, x[:-1], -x[:-1]])
 
     def columns(y: Floats) -> Floats:
-        of_values, of_limits, upper, lower = np.split(y, cuts)
+        of_values, of_limits, upper, lower = (y[kind] for kind in kinds)
         return of_values @ dense + transposed @ of_limits + np.append(upper - lower, 0)
 
     x = np.r_[np.zeros(size), values.max() + 0.1]
@@ -52,10 +59,13 @@ def minimax_step(
         if gap < 1e-3 and np.abs(primal).max() < 1e-3:
             break
         weights = 1 / (slacks / multipliers + softness)
-        of_values, of_limits, upper, lower = np.split(weights, cuts)
-        normal = dsyrk(1.0, (dense * np.sqrt(of_values)[:, None]).T) + hessian
-        normal += (transposed @ (sparse * of_limits[:, None]).tocsr()).toarray()
-        normal[range(size), range(size)] += upper + lower
+        of_values, of_limits, upper, lower = (weights[kind] for kind in kinds)
+        # Single precision halves the time. It only bends the direction, since the residuals are exact.
+        normal = ssyrk(1.0, (single * np.sqrt(of_values, dtype=np.float32)[:, None]).T).astype(float)
+        normal.flat[:: size + 2] *= 1 + ROUNDING
+        normal += hessian
+        _add_squares(normal, limits.indptr, limits.indices, limits.data, of_limits)
+        normal[diagonal, diagonal] += upper + lower
         factor = cho_factor(normal, overwrite_a=True, check_finite=False)
 
         wanted = -slacks * multipliers
@@ -70,3 +80,12 @@ def minimax_step(
                 wanted = wanted + (reached / gap) ** 3 * gap / len(slacks) - length * d_slacks * d_multipliers
         x, slacks, multipliers = x + length * dx, slacks + length * d_slacks, multipliers + length * d_multipliers
     return np.clip(x[:-1], -reach, reach)
+
+
+@njit(cache=True)
+def _add_squares(matrix: Floats, starts: Indices, columns: Indices, entries: Floats, weights: Floats) -> None:
+    """Add A' diag(weights) A, for A in CSR."""
+    for row in range(len(weights)):
+        for first in range(starts[row], starts[row + 1]):
+            for second in range(starts[row], starts[row + 1]):
+                matrix[columns[second], columns[first]] += weights[row] * entries[first] * entries[second]

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.export import write_outline
 from mftd_fe.geometry.model import PlaneModel
+from mftd_fe.geometry.morphing import morphed
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.high_fidelity import carving
 from mftd_fe.high_fidelity.analysis import Analysis
@@ -38,7 +39,7 @@ class PlaneWorkshop(Tracer):
         curves = shape.outline.curves
         if isinstance(near, PlaneIterate) and list(map(type, curves)) == list(map(type, near.shape.outline.curves)):
             with suppress(Infeasible):
-                return PlaneIterate(self.site, shape, near.fitted.moved_to(curves), bounds)
+                return PlaneIterate(self.site, shape, morphed(near.fitted, curves, self.site.inner_points), bounds)
         return PlaneIterate(self.site, shape, mesh_shape(self.site, shape, fineness), bounds)
 
     def refitted(self, shape: Shape, analysis: Analysis | None = None) -> Shape:

@@ -81,7 +81,7 @@ class Refinement[Shape]:
             shape, expected = self.current.step(self._measure, reach * self._caution, self._aim)
             if refit:
                 shape = self.workshop.refitted(shape, self.current.analysis)
-            self.current = self._visit(shape, keep_mesh=reach < 0.15)
+            self.current = self._visit(shape, keep_mesh=not refit)
         except Infeasible:
             self._caution /= 2
             return None
@@ -89,7 +89,7 @@ class Refinement[Shape]:
         return expected
 
     def _visit(self, shape: Shape, keep_mesh: bool = False) -> Iterate[Shape]:
-        # Short steps move the mesh, since the noise of a new one would outweigh them.
+        # A new mesh is slow to make, and its noise would outweigh a short step.
         iterate = self.workshop.visit(shape, self._fineness, self._bounds, self.current if keep_mesh else None)
         self.analyses += 1
         if not iterate.violation and (self.best is None or self._rank(iterate) < self._rank(self.best)):

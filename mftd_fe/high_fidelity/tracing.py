@@ -106,7 +106,8 @@ class Tracer:
         site, grain = self.site, self.site.grain
         region = self.symmetric(region | site.model.solid.buffer(0.3 * grain))
         # Close narrow gaps and round the inner corners, then drop hairs and round the outer ones.
-        region = region.buffer(0.9 * grain).buffer(-1.2 * grain).buffer(0.3 * grain)
+        for distance in (0.9, -1.2, 0.3):
+            region = region.simplify(grain / 500).buffer(distance * grain, quad_segs=8)
         body = largest((region - notches) & site.model.space.polygon)
         if site.lacks_solid(body, grain / 4):
             raise Infeasible("it is in several pieces")

@@ -31,9 +31,9 @@ def _wrap(matrix: csr_array) -> PETSc.Mat:
     return PETSc.Mat().createAIJWithArrays(matrix.shape, arrays, comm=PETSc.COMM_SELF)
 
 
-def nested_dissection(graph: csr_array) -> Indices:
-    """An order of a symmetric graph's vertices that keeps the factor sparse, by METIS."""
-    return _wrap(graph).getOrdering("metisnd")[0].indices.copy()  # type: ignore[arg-type]
+def sparse_order(graph: csr_array, method: Literal["metisnd", "amd"]) -> Indices:
+    """An order of a symmetric graph's vertices that keeps the factor sparse: nested dissection, or minimum degree."""
+    return _wrap(graph).getOrdering(method)[0].indices.copy()  # type: ignore[arg-type]
 
 
 def factor_size(pattern: Pattern, most: float) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, triu
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.mesh import TETRA_EDGES, Mesh
-from mftd_fe.physics.cholesky import nested_dissection
+from mftd_fe.physics.cholesky import sparse_order
 from mftd_fe.physics.connectivity import linked_entries
 from mftd_fe.physics.node_matrix import Axes, Pattern, Upper
 
@@ -83,7 +83,7 @@ class Coarsening:
         self._fine, weights = fine, weights[:, used]
         self._halfway = fine.graph() @ weights.astype(np.float32)
         graph = weights.T.tocsr() @ self._halfway
-        order = nested_dissection(graph := csr_array(graph + graph.T))
+        order = sparse_order(graph := csr_array(graph + graph.T), "metisnd")
         self._halfway, self.weights = self._halfway[:, order], weights[:, order]
         self.transposed = self.weights.T.tocsr()
         upper = triu(graph[order][:, order], format="csr")

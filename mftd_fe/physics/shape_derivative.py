@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, kron
+from scipy.sparse import csc_array, csr_array, diags_array, kron
 
 from mftd_fe.arrays import Floats
 from mftd_fe.physics.assembly import unknowns_of
 from mftd_fe.physics.elements import quadrature, reference_nodes, shape_gradients
 from mftd_fe.physics.solution import Solution
 from mftd_fe.physics.stress import half_slopes, hooke
+
+BLOCK = 32
+"""So many columns are solved at once, since they then stay in the processor's cache."""
 
 
 class ShapeDerivative:
@@ -39,14 +42,18 @@ class ShapeDerivative:
         outer, inner = surface.derivatives(self._displacement), _cell_derivatives(solution, self._case, within)
         of_displacement, of_position = on_surface @ outer[0] + inner[0], on_surface @ outer[1] + inner[1]
 
-        respond = solution.equilibrium.respond
         # One solve for each reading, or one for each variable, whichever is fewer.
         if readings.shape[0] < self._velocities.shape[1]:
-            through_solution = (self._imbalance.T @ respond(of_displacement.T.toarray(order="F"))).T
+            through_solution = self._responses(self._imbalance.T.tocsr(), of_displacement.T.tocsc()).T
         else:
-            used = np.unique(of_displacement.indices)
-            through_solution = of_displacement[:, used] @ respond(self._imbalance.toarray(order="F"))[used]
+            through_solution = self._responses(of_displacement, self._imbalance.tocsc())
         return through_solution + (of_position @ self._velocities).toarray()
+
+    def _responses(self, readings: csr_array, forces: csc_array) -> Floats:
+        """readings K^-1 forces."""
+        used, respond = np.unique(readings.indices), self._solution.equilibrium.respond
+        blocks = (forces[:, first : first + BLOCK].toarray(order="F") for first in range(0, forces.shape[1], BLOCK))
+        return readings[:, used] @ np.hstack([respond(block)[used] for block in blocks])
 
 
 def _cell_derivatives(solution: Solution, case: int, readings: csr_array) -> list[csr_array]:

@@ -13,7 +13,6 @@ from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Model
 from mftd_fe.physics import delegation
 from mftd_fe.physics.assembly import Assembler
-from mftd_fe.physics.cholesky import Cholesky
 from mftd_fe.physics.conditions import PENALTY, place_conditions
 from mftd_fe.physics.elements import batches, nodal_volumes, reference_nodes, shape_gradients
 from mftd_fe.physics.equilibrium import Equilibrium, Response
@@ -50,10 +49,12 @@ class Solution:
         if delegation.delegate:
             shared = delegation.delegate.stiffness(self.model, self.mesh, self.conditions, solves)
             return Equilibrium(self.conditions, shared.factorise())
+        ranks = np.arange(len(self.mesh.points)) if self.mesh.ordered else elimination_ranks(self.mesh)
+        system = System(self.mesh, self.conditions, None if self.mesh.ordered else ranks)
+        assemble = partial(self.assembler.add_stiffness, system.pattern, ranks)
         if self.mesh.dimension == 2:
-            return Equilibrium(self.conditions, Cholesky(self.assembler.stiffness() + self.conditions.springs).solve)
-        system = System(self.mesh, self.conditions, ranks := elimination_ranks(self.mesh))
-        return Solver(system, solves).equilibrium(partial(self.assembler.add_stiffness, system.pattern, ranks))
+            return Equilibrium(self.conditions, system.factorise(assemble))
+        return Solver(system, solves).equilibrium(assemble)
 
     @cached_property
     def _whole(self) -> tuple[Floats, Floats]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
-from mftd_fe.geometry.mesh import FIRST_ORDER, TETRA_EDGES, Mesh
+from mftd_fe.geometry.mesh import TETRA_EDGES, Mesh
 from mftd_fe.physics.assembly import unknowns_of
-from mftd_fe.physics.cholesky import Cholesky, nested_dissection
+from mftd_fe.physics.cholesky import Cholesky, sparse_order
 from mftd_fe.physics.conditions import Conditions
 from mftd_fe.physics.connectivity import node_graph, upper_graph
 from mftd_fe.physics.node_matrix import Pattern
@@ -19,10 +20,12 @@ type Assemble = Callable[[Floats], None]
 
 
 def elimination_ranks(mesh: Mesh) -> Indices:
-    """When each node is eliminated. Only the corners are dissected, and a mid-side node goes with its earlier end."""
-    linear = mesh.first_order() if mesh.cell_type in FIRST_ORDER else mesh
+    """When each node is eliminated. A tetrahedron's mid-side node goes with the earlier of its two corners."""
+    linear = mesh.first_order() if mesh.cell_type == "tetra10" else mesh
     starts, columns = node_graph(linear.cells)
-    ranks = np.argsort(nested_dissection(csr_array((np.ones(len(columns)), columns, starts))))
+    # A plane part is slender and solved once, so dissection would take longer than it saves.
+    method: Literal["metisnd", "amd"] = "amd" if mesh.cell_type == "triangle6" else "metisnd"
+    ranks = np.argsort(sparse_order(csr_array((np.ones(len(columns)), columns, starts)), method))
     if mesh.cell_type != "tetra10":
         return ranks
     turns, corners = np.empty(len(mesh.points), np.int64), ranks[linear.cells]
@@ -71,7 +74,11 @@ class System:
         values[self.pattern.diagonal(rows) + axes] = springs
         assemble(values)
         if self._factor is None:
-            self._factor = Cholesky(self.pattern.matrix(values), "natural" if self.mesh.dimension == 2 else "given")
+            # The order of a plane design mesh may not suit a slender piece of it.
+            ordering: Literal["natural", "given"] = (
+                "natural" if self.mesh.cell_type in ("triangle", "quad") else "given"
+            )
+            self._factor = Cholesky(self.pattern.matrix(values), ordering)
         else:
             self._factor.update(values)
         factor = self._factor
