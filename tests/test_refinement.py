@@ -69,6 +69,16 @@ def test_the_rates_of_the_limits_match_finite_differences(tmp_path, monkeypatch)
     assert np.linalg.norm(error) < 0.02 * np.linalg.norm(before.rates @ step)
 
 
+def test_the_rates_of_a_wedge_at_the_wall_match_finite_differences(tmp_path):
+    tracer = tracer_for(tmp_path)
+    motion = Motion(tracer.shape(shapely.Polygon([(-5, -5), (8, 14), (105, 14), (105, 26), (8, 26), (-5, 45)])))
+    step = 1e-6 * np.random.default_rng(2).normal(size=motion.size)
+    before, after = (list(Limits(tracer.site, each)._wedges()) for each in (motion, Motion(motion.apply(step))))
+    assert len(before) >= 2
+    for old, new in zip(before, after, strict=True):
+        assert old.margins - new.margins == pytest.approx(old.rates @ step, rel=1e-3)
+
+
 def test_the_minimax_step_matches_a_general_solver():
     rng = np.random.default_rng(2)
     values, slopes, limits = rng.uniform(0.5, 1, 40), 0.2 * rng.normal(size=(40, 8)), rng.normal(size=(5, 8))

@@ -55,7 +55,12 @@ class Motion:
             controls = edge.controls[: own.stop - own.start] + moves[own]
             if index in self.ends:
                 ends = zip(self.shape.stations[index], self.ends[index], strict=True)
-                controls[[0, -1]] = [wall.point(wall.advance(at, wall.grain * step[variable])) for at, variable in ends]
+                places = [wall.point(wall.advance(at, wall.grain * step[variable])) for at, variable in ends]
+                # An end that turns a corner of the wall must carry its neighbours round it too.
+                shares = CARRIED[: len(controls) // 2]
+                for inwards, place in zip((controls, controls[::-1]), places, strict=True):
+                    inwards[: len(shares)] += np.outer(shares, place - inwards[0])
+                controls[[0, -1]] = places
             edges.append(with_controls(edge.knots, controls))
         return Shape(wall, tuple(edges))
 

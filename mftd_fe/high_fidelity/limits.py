@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ SLACK = 0.03
 
 LEAST_RADIUS = {"concave": 1.0, "convex": 0.5}
 LEAST_GAP = 1.0
+LEAST_WEDGE = np.radians(20)
 HORIZON = 1.5
 """A limit with a wider margin than this cannot be reached in one step."""
 
@@ -70,6 +72,7 @@ class Limits:
             *self._radii(),
             *self._slides(),
             *self._square_ends(),
+            *self._wedges(),
             *self._roots(),
             *self._symmetry(),
         ]
@@ -214,6 +217,20 @@ class Limits:
         yield Limit(
             0.3 * total @ self._motion.rate(edges, t, vectors, 1), -0.3 * total @ (vectors * tangents).sum(axis=1)
         )
+
+    def _wedges(self) -> Iterator[Limit]:
+        """Material between an edge and the wall does not thin to a cusp, which the next step would cross."""
+        numbers = iter(self._motion.edge_of)
+        for loop in self._motion.shape.outline.loops:
+            curves = [(curve, next(numbers)) for curve in loop]
+            for (before, first), (after, second) in pairwise([*curves, curves[0]]):
+                arriving, leaving = before.at(1.0, 1), after.at(0.0, 1)
+                if (first < 0) != (second < 0) and arriving @ leaving < 0:
+                    wedge = np.arctan2(cross(arriving, leaving), -arriving @ leaving)
+                    edge, t, tangent = (first, 1.0, arriving) if second < 0 else (second, 0.0, -leaving)
+                    closing = to_the_right(tangent)[None] / np.linalg.norm(tangent)
+                    rates = self._motion.rate(np.array([edge]), np.array([t]), closing, 1)
+                    yield Limit(rates, np.array([wedge - LEAST_WEDGE]))
 
     def _square_ends(self) -> Iterator[Limit]:
         """An edge meets a symmetry plane at a right angle or less, lest it and its mirror image form a notch."""
