@@ -12,11 +12,13 @@ import pytest
 from test_run import PROBLEM, contents, read_until, rows, run, start
 
 from mftd_fe.errors import InputError
+from mftd_fe.evolution.design import Design
 from mftd_fe.problem.study import read_study
 from mftd_fe.report.study_pictures import Score, draw_fronts, draw_histories
 from mftd_fe.runs.folder import RunFolder, locked
 from mftd_fe.runs.start import generations
-from mftd_fe.runs.studies.sharing import share_starts
+from mftd_fe.runs.studies.scores import mean_best
+from mftd_fe.runs.studies.sharing import _start_of, share_starts
 from mftd_fe.runs.studies.start import run_study
 from mftd_fe.runs.studies.statistics import spread, welch
 from mftd_fe.runs.studies.tables import tables
@@ -29,6 +31,7 @@ SMALL = f"""
 problem = "{PROBLEM}"
 seeds = [3, 4]
 reference = {{ peak_stress = 60, volume_fraction = 0.7 }}
+levels = [0.5, 0.6]
 
 [common]
 geometry.size = 0.1
@@ -162,6 +165,27 @@ def test_every_hypervolume_is_the_area_up_to_the_studys_reference_point(finished
     assert f"[{ODD}, seed 3]" not in done.stderr
 
 
+def test_the_mean_best_is_that_of_the_least_stress_within_each_level(finished):
+    out = finished[0]
+    trials, last = rows(out / "trials.csv"), rows(out / "history.csv")[2::3]
+    for trial, generation in zip(trials, last, strict=True):
+        front = [
+            (float(x["volume_fraction"]), float(x["peak_stress"])) for x in rows(out / trial["folder"] / "front.csv")
+        ]
+        light, heavy = (min(stress for volume, stress in front if volume <= level) for level in (0.5, 0.6))
+        assert light > heavy
+        assert [float(row["mean_best"]) for row in (trial, generation)] == pytest.approx([(light + heavy) / 2] * 2)
+    assert rows(out / "pairs.csv")[-1]["measure"] == "mean_best"
+
+
+def test_the_mean_best_follows_the_sense_of_each_objective_and_needs_a_design_at_every_level():
+    front = np.array([[1.0, 2.0], [2.0, 6.0], [3.0, 7.0]])
+    assert mean_best(front, [1, 2.5], [False, True]) == 4
+    assert mean_best(front, [1.5, 3], [True, False]) == 6.5
+    assert math.isnan(mean_best(front, [0.5, 3], [False, True]))
+    assert math.isnan(mean_best(front[:0], [3], [False, True]))
+
+
 def test_trials_compute_their_common_generation_0_once_and_end_as_if_each_had(finished):
     out = finished[0]
     trials = list(trials_of(read_study(out.parent / "study.toml"), out, trust=False))
@@ -191,6 +215,17 @@ def test_a_variant_gets_the_common_start_only_if_it_would_compute_the_same(finis
     designs = own.elites, common.checkpoint().population.elites
     first, second = ([(each.id, each.quantities, each.density.tolist()) for each in elites] for elites in designs)
     assert (first == second) == is_shared
+
+
+def test_the_default_recipe_shares_a_start_only_within_a_seed_and_spends_its_children_on_refinement(tmp_path):
+    text = (STUDIES / "controls-lbracket.toml").read_text().replace("../", f"{STUDIES.parent}/")
+    trials = list(trials_of(read_study(written(tmp_path, text)), tmp_path, trust=False))
+    starts = {(trial.problem.search.seed, _start_of(trial, tmp_path).folder) for trial in trials}
+    assert len(starts) == len({folder for _, folder in starts}) == 5
+    elites = [Design(np.zeros(1), {"volume_fraction": volume, "peak_stress": 9 / volume}, "") for volume in (0.2, 0.5)]
+    bred, unbred = (trial.recipe.mutations(1, elites, np.random.default_rng(0)) for trial in trials[:2])
+    assert [task.arguments["volume"] for task in unbred[: len(bred)]] == [task.arguments["volume"] for task in bred]
+    assert [task.arguments["kind"] for task in unbred[len(bred) :]] == ["refinement"] * 5
 
 
 def test_each_training_leaves_its_loss_curve(finished):

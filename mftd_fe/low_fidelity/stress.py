@@ -41,6 +41,7 @@ def minimise_stress(
     *,
     start: Floats | None = None,
     iterations: int = 120,
+    skipped: float = 0.0,
     void: Mask | None = None,
     padding: float = 0.5,
     power: float = 8.0,
@@ -48,10 +49,11 @@ def minimise_stress(
 ) -> Floats:
     """The density after at most `iterations`. P rises to `power`, and the projection to `sharpness`.
 
-    The cells of `void` are held empty. For `padding`, see Layout.
+    A `start` that already has members keeps them if a share of that rise is `skipped`. The cells of `void` are held
+    empty. For `padding`, see Layout.
     """
     stages = []
-    for progress in np.linspace(0, 1, iterations).tolist():
+    for progress in np.linspace(skipped, 1, iterations).tolist():
         now = ramp(progress, 0.15, 0.9, min(2, sharpness), sharpness)
         # At P = 2 every member matters. A high P sees only the peak, and would strip the rest before it has formed.
         norm = partial(stress_norm, space, ramp(progress, 0.0, 0.5, min(2, power), power))

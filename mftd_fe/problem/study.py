@@ -22,13 +22,17 @@ LONGEST_FOLDER_NAME = 200
 
 @dataclass(frozen=True)
 class Study:
-    """The `reference` point is in the order of the objectives, which all `variants` share. `gallery` has volumes."""
+    """The `reference` point is in the order of the objectives, which all `variants` share.
+
+    `gallery` has volumes, and `levels` has values of the first objective.
+    """
 
     name: str
     seeds: tuple[int, ...]
     reference: dict[str, float]
     variants: dict[str, Problem]
     gallery: tuple[float, ...]
+    levels: tuple[float, ...]
 
 
 class StudyFile(Table):
@@ -38,10 +42,11 @@ class StudyFile(Table):
     seeds: tuple[Count, ...] = ()
     reference: dict[str, Number] = Field(default_factory=dict)
     gallery: tuple[Fraction, ...] = ()
+    levels: tuple[Number, ...] = ()
     common: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
-    @field_validator("seeds", "reference", "gallery", "variants")
+    @field_validator("seeds", "reference", "gallery", "levels", "variants")
     @classmethod
     def _has_distinct_items(cls, items: Any) -> Any:
         if not items:
@@ -70,7 +75,8 @@ def read_study(path: Path) -> Study:
     if objectives and file.reference and set(file.reference) != set(objectives):
         faults.add("reference", f"must give each objective and no more: {', '.join(objectives)}")
     faults.raise_if_any()
-    return Study(path.name, file.seeds, {name: file.reference[name] for name in objectives}, variants, file.gallery)
+    reference = {name: file.reference[name] for name in objectives}
+    return Study(path.name, file.seeds, reference, variants, file.gallery, file.levels)
 
 
 def _sound_keys(document: dict[str, Any], faults: Faults) -> StudyFile:
@@ -87,7 +93,7 @@ def _sound_keys(document: dict[str, Any], faults: Faults) -> StudyFile:
             except ValidationError as error:
                 for place, message in explain(error, document):
                     faults.add(place, message)
-        elif key not in ("gallery", "common"):
+        elif key not in ("gallery", "levels", "common"):
             faults.add(key, "is required")
     return StudyFile.model_validate(sound)
 

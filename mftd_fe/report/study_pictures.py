@@ -19,7 +19,8 @@ class Score:
     """A finished trial, measured to the study's reference point.
 
     `front` has the delivered designs inside that point, since one that barely holds would flatten a plot of the rest.
-    `hypervolume` is theirs, and `history` has each generation's, as the search measured it.
+    `hypervolume` is theirs, and `history` has each generation's, as the search measured it. If the study has
+    levels, `means` has the mean best figure within them: each generation's, then that of the delivered designs.
     """
 
     seed: int
@@ -31,6 +32,11 @@ class Score:
     seconds: float
     folder: str
     losses: Sequence[Floats] = ()
+    means: Sequence[float] = ()
+
+    @property
+    def mean_best(self) -> float:
+        return self.means[-1]
 
     @property
     def relative_history(self) -> Floats:

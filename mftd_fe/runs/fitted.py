@@ -60,8 +60,8 @@ FINISHING_SECONDS = {2: 6.0, 3: 60.0}
 
 MUTATIONS = {"refinement": 0.35, "new holes": 0.25, "fewer members": 0.2, "density": 0.2}
 RADII_IN_GRAINS = {2: np.linspace(2.0, 3.5, 7), 3: np.array([1.8, 2.1])}
-CANDIDATES = 6
-"""How many children are decoded for each one that is refined."""
+REFINEMENTS_PER_CHILD = 4 / 3
+"""With no crossover, so many take the place of each child, which comes to about as many analyses."""
 
 PROMISE = 1.03
 """A refinement goes on while it may end within this factor of the best in its niche."""
@@ -69,6 +69,7 @@ PROMISE = 1.03
 
 class FittedRecipe(ModelRecipe):
     lagging = True
+    unused_at_start = ("crossover", "vae", "children", "mutants")
     budgets: ClassVar = {2: BUDGETS, 3: SOLID_BUDGETS}
     niche_kind = Niches
 
@@ -84,6 +85,9 @@ class FittedRecipe(ModelRecipe):
         self._time_limit = Task.time_limit * max(cost, 1)
         self.finishing_generations = self.budget.parts / max(self.budget.mutants + self.budget.children, 1)
         self.site = SolidSite(model) if isinstance(model, SolidModel) else Site(cast(PlaneModel, model))
+        # A few radii only, as a worker keeps a filter for each.
+        grain = max(self.site.grain, self.site.min_thickness / 2.5)
+        self._radii = search.filter_radii or tuple((grain * RADII_IN_GRAINS[model.mesh.dimension]).tolist())
         self.notes = [f"Singular: {zone.describe()}" for zone in self.site.zones]
         if search.stress_limit is not None:
             self.goal = Goal(tuple(map(Objective, search.objectives)), tuple(limits))
@@ -101,10 +105,10 @@ class FittedRecipe(ModelRecipe):
         return probes + perform([self._seed("seeding", kinds[lap % 4], volumes[niche], rng) for lap, niche in places])
 
     def mutations(self, generation: int, elites: list[Design], rng: Generator) -> list[Task]:
-        niches, mutants, tasks = self._niches(elites), self.budget.mutants, []
-        spare = self.budget.children if self.search.crossover == "none" else 0
-        for index, volume in enumerate(niches.turns(generation, mutants + spare)):
-            kind = self._mutation(rng) if index < mutants else "refinement"
+        niches, tasks = self._niches(elites), []
+        spare = round(REFINEMENTS_PER_CHILD * self.budget.children) if self.search.crossover == "none" else 0
+        plans = [(volume, self._mutation(rng)) for volume in niches.turns(generation, self.budget.mutants)]
+        for volume, kind in plans + [(volume, "refinement") for volume in niches.turns(generation, spare)]:
             parent = niches.parent(volume, rng, elsewhere=kind == "refinement")
             bar = PROMISE * niches.best_stress(volume)
             if kind == "density":
@@ -119,14 +123,11 @@ class FittedRecipe(ModelRecipe):
         latents, volumes, tasks = autoencoder.encode(images), values(elites, "volume_fraction"), []
         for volume in niches.turns(generation, self.budget.children):
             nearest = elites.index(niches.parent(volume, rng))
-            families = [
-                neighbouring_parents(volumes, nearest, LATENT_SIZE + 1, 2 * LATENT_SIZE, rng) for _ in range(CANDIDATES)
-            ]
-            points = np.array([self.crossover(latents[family], rng) for family in families])
-            densities, bar = self.densities(autoencoder.decode(points)), PROMISE * niches.best_stress(volume)
-            tasks.append(
-                self._task("crossover", "child", volume, densities=densities, parent=elites[nearest].density, bar=bar)
-            )
+            family = neighbouring_parents(volumes, nearest, LATENT_SIZE + 1, 2 * LATENT_SIZE, rng)
+            (decoded,) = self.densities(autoencoder.decode(self.crossover(latents[family], rng)[None]))
+            # The decoder blurs, so the first parent lends its sharp detail.
+            density, bar = (decoded + elites[nearest].density) / 2, PROMISE * niches.best_stress(volume)
+            tasks.append(self._task("crossover", "child", volume, density=density, radius=min(self._radii), bar=bar))
         return tasks
 
     def survivors(self, designs: list[Design]) -> list[Design]:
@@ -176,10 +177,7 @@ class FittedRecipe(ModelRecipe):
     def _seed(self, stage: str, kind: str, volume: float, rng: Generator, **arguments: float | Floats) -> Task:
         if self.search.seeder and stage == "seeding":
             return self._task(stage, "users_seed", volume)
-        # A few radii only, as a worker keeps a filter for each.
-        grain = max(self.site.grain, self.site.min_thickness / 2.5)
-        radii = self.search.filter_radii or grain * RADII_IN_GRAINS[self.model.mesh.dimension]
-        return self._task(stage, "seed", volume, kind=kind, radius=float(rng.choice(radii)), **arguments)
+        return self._task(stage, "seed", volume, kind=kind, radius=float(rng.choice(self._radii)), **arguments)
 
     def _finish(self, name: str, parent: Design, volume: float) -> Task:
         gap = abs(np.log(volume / parent.quantities["volume_fraction"]))

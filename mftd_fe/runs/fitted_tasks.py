@@ -1,7 +1,7 @@
 """The default recipe's tasks, which run in the workers. Each makes a shape, and refines it at a given volume."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, cast
 
@@ -37,8 +37,8 @@ SEEDERS: dict[str, Callable[..., Floats]] = {
     "stress": minimise_stress,
 }
 
-NOVELTY = 0.15
-"""A child must differ from its nearest parent by this share of its volume, or refinement would only undo it."""
+FADE = 0.15
+"""A child's density is drawn this far towards a uniform one, so that members can also grow where it has none."""
 
 
 @contextmanager
@@ -143,26 +143,25 @@ def mutate(
 def child(
     context: Context,
     rng: Generator,
-    densities: Floats,
-    parent: Floats,
+    density: Floats,
+    radius: float,
     volume: float,
     steps: int,
     bar: float,
     aim: Aim = STRENGTH,
 ) -> Outcome:
-    """Screen the densities by one analysis each, and refine the stiffest for its weight."""
-    workshop, volumes = workshop_of(context.model), context.model.mesh.volumes
-    screened = []
-    for density in densities:
-        void = max(1 - volume * context.model.full_area / float(volumes.sum()), 0)
-        level = np.quantile(density, void, weights=volumes, method="inverted_cdf")
+    """A decoded density has broken and half-formed members, which a short density optimisation settles.
+
+    It would also undo whatever another aim has gained, so a child with one is only cut at its volume.
+    """
+    workshop, space = workshop_of(context.model), density_space(context.model)
+    if aim.quantity == STRENGTH.quantity:
+        start, void = density + FADE * (volume - density), workshop.relieved_cells
+        density = minimise_stress(space, volume, radius, start=start, void=void, iterations=40, skipped=0.3)
+    else:
+        level = np.quantile(
+            density, max(1 - volume / space.shares.sum(), 0), weights=space.shares, method="inverted_cdf"
+        )
         density = np.clip(density + 0.5 - np.clip(level, 0.2, 0.8), 0, 1)
-        if volumes @ ((density > 0.5) != (parent > 0.5)) > NOVELTY * volume * context.model.full_area:
-            with suppress(Infeasible):
-                shape = workshop.trace(density)
-                analysis = workshop.analyse(shape)
-                screened.append((analysis.solution.compliance.sum() * analysis.measure, shape))
-    if not screened:
-        raise Infeasible("no child is both new and in one piece")
-    best = workshop.without_stubs(min(screened, key=lambda pair: pair[0])[1])
-    return _refined(context, best, context.search.crossover, volume, steps, bar, spent=len(screened) + 1, aim=aim)
+    shape = workshop.without_stubs(workshop.trace(density))
+    return _refined(context, shape, context.search.crossover, volume, steps, bar, spent=1, aim=aim)

@@ -1,6 +1,6 @@
 """Measuring a finished trial to the study's reference point."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import moocore
 import numpy as np
@@ -11,7 +11,7 @@ from mftd_fe.report.study_pictures import Score
 from mftd_fe.runs.studies.trial import Trial
 
 
-def score(trial: Trial, reference: Mapping[str, float]) -> Score:
+def score(trial: Trial, reference: Mapping[str, float], levels: Sequence[float]) -> Score:
     checkpoint, results, goal = trial.folder.checkpoint(), trial.results(), trial.recipe.goal
     if not checkpoint:
         raise OSError(f"{trial.folder.path} has lost its checkpoint. The same command makes it again")
@@ -33,4 +33,15 @@ def score(trial: Trial, reference: Mapping[str, float]) -> Score:
         seconds=results.seconds,
         folder=f"{trial.folder.path.parent.name}/{trial.folder.path.name}",
         losses=population.losses,
+        means=[mean_best(front, levels, maximise) for front in (*population.fronts, delivered)] if levels else [],
     )
+
+
+def mean_best(front: Floats, levels: Sequence[float], maximise: Sequence[bool]) -> float:
+    """Over the levels of the first objective, the mean of the best second one within each. NaN if one has no design."""
+    signs = np.where(maximise[:2], -1, 1)
+    costs, limits = signs * front[:, :2], signs[0] * np.array(levels)
+    # A design of just that level may pass it by rounding.
+    within = costs[:, 0] <= (limits + 1e-9 * np.abs(limits))[:, None]
+    mean = np.where(within, costs[:, 1], np.inf).min(axis=1, initial=np.inf).mean()
+    return float(signs[1] * mean) if np.isfinite(mean) else np.nan

@@ -36,9 +36,9 @@ def share_starts(trials: Sequence[Trial], out: Path, pool: Pool) -> None:
 
 
 def _start_of(trial: Trial, out: Path) -> Trial:
-    """Its folder is named for all that decides generation 0."""
+    """Its folder is named for all that decides generation 0. Nobody reads its parts, so it finishes only one."""
     defaults = {key: Search.model_fields[key].default for key in trial.recipe.unused_at_start}
-    problem = with_search(trial.problem, generations=0, **defaults)
+    problem = with_search(trial.problem, generations=0, parts=1, **defaults)
     settings = json.dumps(identity(problem, trial.recipe.model), sort_keys=True)
     folder = RunFolder(out / "starts" / hashlib.sha256(settings.encode()).hexdigest()[:16])
     return Trial(f"start of {trial.variant}", problem, trial.recipe, folder)

@@ -43,7 +43,7 @@ def run_study(path: Path, out: Path, pool: Pool, trust: bool = False) -> str:
         share_starts(unfinished, out, pool)
         run_trials(unfinished, pool)
         scores = {
-            name: [score(trial, study.reference) for trial in trials if trial.variant == name]
+            name: [score(trial, study.reference, study.levels) for trial in trials if trial.variant == name]
             for name in study.variants
         }
         return _publish(study, scores, _gallery(study, trials, scores, pool), out)

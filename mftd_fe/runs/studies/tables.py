@@ -15,20 +15,24 @@ type Rows = list[Sequence[object]]
 
 def tables(scores: Scores) -> dict[str, Rows]:
     """By the names of their files. A figure that cannot be given is None."""
-    trials: Rows = [("variant", "seed", *MEASURES, "fidelity", "generations", "evaluations", "seconds", "folder")]
-    history: Rows = [("variant", "seed", "generation", "evaluations", *MEASURES)]
+    has_levels = any(each.means for variant in scores.values() for each in variant)
+    measures = (*MEASURES, "mean_best") if has_levels else MEASURES
+    trials: Rows = [("variant", "seed", *measures, "fidelity", "generations", "evaluations", "seconds", "folder")]
+    history: Rows = [("variant", "seed", "generation", "evaluations", *measures)]
     losses: Rows = [("variant", "seed", "training", "epochs", "first_loss", "last_loss")]
     for name, variant in scores.items():
         for each in variant:
             work = len(each.history) - 1, each.evaluations[-1], round(each.seconds, 2)
-            figures = each.hypervolume, each.relative_hypervolume
+            figures = [getattr(each, measure) for measure in measures]
             trials.append((name, each.seed, *figures, each.fidelity, *work, each.folder))
-            generations = zip(each.evaluations, each.history, each.relative_history, strict=True)
+            generations = zip(
+                each.evaluations, each.history, each.relative_history, *[each.means[:-1]] * has_levels, strict=True
+            )
             history += [(name, each.seed, generation, *row) for generation, row in enumerate(generations)]
             losses += [(name, each.seed, n, len(curve), *curve[[0, -1]]) for n, curve in enumerate(each.losses, 1)]
     variants: Rows = [("measure", "variant", *Spread._fields)]
     pairs: Rows = [("measure", "first", "second", *Welch._fields)]
-    for measure in MEASURES:
+    for measure in measures:
         spreads = {name: spread([getattr(each, measure) for each in variant]) for name, variant in scores.items()}
         variants += [(measure, name, *figures) for name, figures in spreads.items()]
         pairs += [(measure, *pair, *welch(*(spreads[name] for name in pair))) for pair in combinations(spreads, 2)]
