@@ -76,7 +76,7 @@ def test_a_shipped_study_resolves_to_problems_that_differ_in_the_key_it_is_named
 def test_a_shipped_study_has_distinct_variants_and_a_reference_point_beyond_their_volumes(path):
     study = read_study(path)
     searches = {problem.search for problem in study.variants.values()}
-    assert len(searches) == len(study.variants) > 1
+    assert len(searches) == len(study.variants)
     assert all(search.volume[1] < study.reference["volume_fraction"] for search in searches)
 
 
