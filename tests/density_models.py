@@ -10,8 +10,9 @@ import shapely
 from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.curves import Line
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import Load, Material, Patch, PlaneModel, Support
+from mftd_fe.geometry.model import Load, Material, PlaneModel, Support
 from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.patch import Patch
 
 PROBLEMS = Path(__file__).parents[1] / "problems"
 COARSE = {"lbracket-paper": 0.05, "lever": 6.0, "portal": 35.0}

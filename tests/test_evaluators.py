@@ -22,8 +22,8 @@ from mftd_fe.high_fidelity.fitted import analyse_shape
 from mftd_fe.high_fidelity.plane_workshop import PlaneWorkshop
 from mftd_fe.high_fidelity.refinement import Refinement
 from mftd_fe.problem.evaluator import Evaluator
+from mftd_fe.runs.choice import lightest_holding
 from mftd_fe.runs.context import Context
-from mftd_fe.runs.export import lightest_holding
 from mftd_fe.runs.judging import judge
 from mftd_fe.runs.user_code import UserCode
 

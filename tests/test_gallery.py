@@ -15,9 +15,9 @@ from mftd_fe.high_fidelity.voxel import VoxelEvaluator
 from mftd_fe.low_fidelity.space import DensitySpace
 from mftd_fe.low_fidelity.stress import minimise_stress
 from mftd_fe.report.gallery_picture import Exhibit
+from mftd_fe.runs.choice import best_within
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.start import generations
-from mftd_fe.runs.studies.gallery import best_within
 from mftd_fe.runs.studies.outlining import outline
 from mftd_fe.runs.studies.start import run_study
 from mftd_fe.runs.workers.pool import Pool

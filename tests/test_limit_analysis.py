@@ -7,7 +7,8 @@ import pytest
 import shapely
 from density_models import coarse, half_beam
 
-from mftd_fe.geometry.model import Load, Material, Patch, Region, Support
+from mftd_fe.geometry.model import Load, Material, Region, Support
+from mftd_fe.geometry.patch import Patch
 from mftd_fe.physics.limit_analysis import stress_bound
 from mftd_fe.physics.mechanisms import coarse_mesh, mechanisms
 from mftd_fe.physics.solution import Solution

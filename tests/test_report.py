@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from mftd_fe.cli import app
 from mftd_fe.errors import Infeasible, InputError
 from mftd_fe.runs import archive
-from mftd_fe.runs.export import lightest_holding, stress_with_error
+from mftd_fe.runs.choice import lightest_holding, stress_with_error
 from mftd_fe.runs.folder import RunFolder
 from mftd_fe.runs.results import RESULTS, read_results
 from mftd_fe.runs.start import report_again

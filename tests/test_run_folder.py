@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from mftd_fe.errors import Infeasible, InputError
 from mftd_fe.evolution.design import Design
 from mftd_fe.evolution.tasks import Job, Outcome, Task
 from mftd_fe.geometry.reading import read_outline
-from mftd_fe.runs import archive, export
+from mftd_fe.runs import archive, choice, export
 from mftd_fe.runs.atomic import replacing
 from mftd_fe.runs.execution import Execution
 from mftd_fe.runs.folder import RunFolder
@@ -110,16 +111,17 @@ def test_the_name_of_a_case_stays_text_in_the_table(tmp_path):
 
 @pytest.mark.parametrize(("limit", "expected"), [(101, "light"), (100.5, "middle"), (84, "middle"), (83, "heavy")])
 def test_a_part_holds_a_stress_only_with_its_error_added(limit, expected):
-    assert export.lightest_holding(FRONT, limit).id == expected
+    assert choice.lightest_holding(FRONT, limit).id == expected
 
 
 def test_a_limit_that_no_part_meets_names_the_nearest():
-    assert export.strongest_within(FRONT, 0.3).id == "middle"
+    results = SimpleNamespace(designs=FRONT, objectives=["volume_fraction", "peak_stress"], maximised=[])
+    assert choice.chosen(results, 0.3, None, None).id == "middle"
     with pytest.raises(Infeasible, match="The strongest is heavy"):
-        export.lightest_holding(FRONT, 60)
+        choice.lightest_holding(FRONT, 60)
     with pytest.raises(Infeasible, match="The lightest is light"):
-        export.strongest_within(FRONT, 0.1)
+        choice.chosen(results, 0.1, None, None)
     with pytest.raises(InputError, match="fraction"):
-        export.strongest_within(FRONT, 30)
+        choice.chosen(results, 30, None, None)
     with pytest.raises(InputError, match='Did you mean "heavy"'):
-        export.named(FRONT, "heavey")
+        choice.named(FRONT, "heavey")

@@ -33,6 +33,7 @@ def init(
     """Write a commented problem file, and list what can be selected in the geometry."""
     from mftd_fe.geometry import template
     from mftd_fe.geometry.building import survey
+    from mftd_fe.geometry.listing import listing
     from mftd_fe.problem.schema import Source
 
     if problem.exists():
@@ -45,7 +46,7 @@ def init(
     text = template.problem_text(file, drawing, os.path.relpath(source.resolve(), problem.parent.resolve()))
     problem.parent.mkdir(parents=True, exist_ok=True)
     problem.write_text(text, encoding="utf-8")
-    print(*template.listing(file, drawing), sep="\n")
+    print(*listing(file, drawing), sep="\n")
     if getattr(drawing, "thickness", None):
         print("To design it in three dimensions instead, write the file with --solid.")
     todo = "Edit the lines marked EXAMPLE, then" if template.EXAMPLE in text else "Now"

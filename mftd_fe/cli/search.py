@@ -50,11 +50,12 @@ def export(
     """Write the best part that meets a limit, in the format of FILE's suffix."""
     if [volume, stress, design].count(None) != 2:
         raise InputError("give one of --volume, --stress and --id")
+    from mftd_fe.runs import choice
     from mftd_fe.runs import export as exports
 
     results = exports.finished_results(folder)
-    chosen = exports.chosen(results, volume, stress, design)
+    chosen = choice.chosen(results, volume, stress, design)
     exports.write_part(folder, results, chosen, output, trust)
-    print(f"{output}: {exports.described(chosen)}")
-    if design is None and (note := exports.end_of_range(results.designs, chosen)):
+    print(f"{output}: {choice.described(chosen)}")
+    if design is None and (note := choice.end_of_range(results.designs, chosen)):
         print(note, file=sys.stderr)

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.conditions import body_forces_of, check_on_boundary, conditions_of, patches_of, selectors_of
-from mftd_fe.geometry.design_mesh import fault_of, mesh_space, size_of
+from mftd_fe.geometry.design_mesh import KEPT, REMADE, fault_of, mesh_space, size_of
 from mftd_fe.geometry.drawing import Drawing, Selection
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.model import Load, Material, Mirror, PlaneModel, Region, Support
@@ -187,8 +187,8 @@ def _mesh(problem: Problem, drawing: Drawing, space: Outline, points: Floats) ->
     if drawing.mesh is not None:
         fault = "`size` is given" if size else "void regions are cut from it" if problem.void else None
         if not (fault := fault or fault_of(drawing.mesh, space, points)):
-            return drawing.mesh, size_of(drawing.mesh), ["the file's mesh is kept as the design mesh"]
-    notes = [f"the file's mesh was made again, with its groups kept, because {fault}"] if fault else []
+            return drawing.mesh, size_of(drawing.mesh), [KEPT]
+    notes = [REMADE.format(fault)] if fault else []
     return *mesh_space(space, points, size), notes
 
 

@@ -10,8 +10,9 @@ from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Selection
 from mftd_fe.geometry.files.chaining import lie_along
-from mftd_fe.geometry.model import AnyPatch, Load, Patch, Support
+from mftd_fe.geometry.model import Load, Support
 from mftd_fe.geometry.outline import Outline, bounding_box
+from mftd_fe.geometry.patch import AnyPatch, Patch
 from mftd_fe.geometry.placement import coordinates, within
 from mftd_fe.geometry.restraint import free_motions, rests_on_supports
 from mftd_fe.geometry.selection import SLACK

@@ -21,6 +21,11 @@ def to_the_right(direction: Floats) -> Floats:
     return direction[..., ::-1] * [1, -1] / np.linalg.norm(direction, axis=-1, keepdims=True)
 
 
+def turn_between(before: Floats, after: Floats) -> Floats:
+    """The angle from one direction to another, anticlockwise."""
+    return np.arctan2(cross(before, after), (before * after).sum(axis=-1))
+
+
 def distances_along(points: Floats) -> Floats:
     """The length of a polyline up to each of its points."""
     steps = points[1:] - points[:-1]
@@ -185,6 +190,6 @@ class Spline(Curve):
     def samples(self) -> Floats:
         probes = np.interp(np.arange(4 * len(self.breaks) - 3) / 4, np.arange(len(self.breaks)), self.breaks)
         tangents = self.at(probes, 1)
-        turns = np.arctan2(cross(tangents[:-1], tangents[1:]), (tangents[:-1] * tangents[1:]).sum(1))
+        turns = turn_between(tangents[:-1], tangents[1:])
         counts = np.r_[0, np.cumsum(np.degrees(np.abs(turns)) + 0.5)]
         return np.interp(np.linspace(0, counts[-1], int(counts[-1]) + 2), counts, probes)

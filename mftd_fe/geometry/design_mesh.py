@@ -29,6 +29,9 @@ MOST_GRADING = 3
 CELL_AREA = {"quad": 1.0, "triangle": np.sqrt(3) / 4}
 """The area of a regular cell with sides of length 1."""
 
+KEPT = "the file's mesh is kept as the design mesh"
+REMADE = "the file's mesh was made again, with its groups kept, because {}"
+
 
 def size_of(mesh: Mesh) -> float:
     return float(np.sqrt(mesh.volumes.mean() / CELL_AREA[mesh.cell_type]))

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.curves import gauss_rule, to_the_right
+from mftd_fe.geometry.curves import to_the_right
 from mftd_fe.geometry.motion import Motion
 
 WAVES = 24
@@ -44,9 +44,7 @@ class Drift:
 
     def on(self, motion: Motion) -> tuple[Floats, csr_array, Floats]:
         """Along the edges: the outward move, its rates, and each point's share of length."""
-        rules = [gauss_rule(edge.breaks) for edge in motion.shape.edges]
-        edges = np.repeat(np.arange(len(rules)), [len(t) for t, _ in rules])
-        t, weights = np.hstack(rules)
+        edges, t, weights = motion.quadrature
         tangents = motion.at(edges, t, 1)
         normals, shares = to_the_right(tangents), weights * np.linalg.norm(tangents, axis=1)
         shares /= shares.sum()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mftd_fe.arrays import Floats
-from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, cross, distances_along, to_the_right
+from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, cross, distances_along, to_the_right, turn_between
 
 ACCURACY = 1e-7
 """How far a curve may stray from the file's, as a share of the extent."""
@@ -39,11 +39,6 @@ def fit_arc(points: Floats, tolerance: float) -> Arc | None:
         return None
     sweep = np.sign(turns[0]) * 2 * np.pi if closed else turns.sum()
     return Arc(points[0] + centre, radius, float(np.arctan2(-centre[1], -centre[0])), float(sweep))
-
-
-def turn_between(before: Floats, after: Floats) -> Floats:
-    """The angle from one direction to another, anticlockwise."""
-    return np.arctan2(cross(before, after), (before * after).sum(axis=-1))
 
 
 def fit_curves(at: Callable[[Floats], Floats], tolerance: float) -> list[Curve]:

@@ -26,6 +26,15 @@ TETRA_EDGES = np.array([[0, 1], [1, 2], [0, 2], [0, 3], [1, 3], [2, 3]])
 """The corners on either side of each mid-side node of a tetrahedron."""
 
 
+TRIANGLES = {
+    3: [[0, 1, 2]],
+    4: [[0, 1, 2], [0, 2, 3]],
+    6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]],
+    8: [[0, 4, 7], [4, 1, 5], [5, 2, 6], [7, 6, 3], [4, 5, 6], [4, 6, 7]],
+}
+"""How a facet with so many nodes splits into flat triangles."""
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Cells are positive, with VTK's order of nodes and meshio's names. Every point belongs to a cell.

@@ -1,10 +1,12 @@
 """The ways a shape can change: each control point moves along its edge's normal, and each end along the wall."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from mftd_fe.arrays import Floats, Indices
-from mftd_fe.geometry.curves import Spline
+from mftd_fe.geometry.curves import Spline, gauss_rule
 from mftd_fe.geometry.edges import is_closed, with_controls
 from mftd_fe.geometry.shape import Shape
 from mftd_fe.geometry.spans import Spans
@@ -47,6 +49,12 @@ class Motion:
         numbers = {edge: index for index, edge in enumerate(shape.edges)}
         self.edge_of = np.array([numbers.get(c, -1) if isinstance(c, Spline) else -1 for c in shape.outline.curves])
         """For each curve of the outline, which edge it is, or -1 on the wall."""
+
+    @cached_property
+    def quadrature(self) -> tuple[Indices, Floats, Floats]:
+        """Edges, parameters and weights that integrate along all the edges."""
+        t, weights = np.hstack([gauss_rule(edge.breaks) for edge in self.shape.edges])
+        return np.repeat(self.table.owners, 3), t, weights
 
     def apply(self, step: Floats) -> Shape:
         wall, edges, moves = self.shape.wall, [], (self._moves @ step).reshape(-1, 2)

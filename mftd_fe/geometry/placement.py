@@ -71,7 +71,12 @@ def within(points: Floats, extent: float) -> str:
     return f"within {coordinates(np.min(points, axis=0), extent)} and {coordinates(np.max(points, axis=0), extent)}"
 
 
+def decimals(extent: float, significant: int) -> int:
+    """How many give so many significant digits of the extent."""
+    return significant - 1 - int(np.floor(np.log10(extent)))
+
+
 def coordinates(point: Floats, extent: float) -> str:
     """A point as the problem file takes it, with enough digits to select by."""
-    digits = 6 - int(np.floor(np.log10(extent)))
+    digits = decimals(extent, 7)
     return f"[{', '.join(f'{round(float(value), digits) + 0.0:.15g}' for value in point)}]"

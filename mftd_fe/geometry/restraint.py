@@ -6,7 +6,8 @@ import numpy as np
 
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.curves import Arc
-from mftd_fe.geometry.model import Load, Patch, Support
+from mftd_fe.geometry.model import Load, Support
+from mftd_fe.geometry.patch import Patch
 from mftd_fe.geometry.placement import coordinates
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.patch import SolidPatch

@@ -12,10 +12,9 @@ from scipy.optimize import brentq
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.bores import same_circle
-from mftd_fe.geometry.curves import Arc, Curve, Spline
+from mftd_fe.geometry.curves import Arc, Curve, Spline, turn_between
 from mftd_fe.geometry.drawing import Group, Selection
 from mftd_fe.geometry.files.chaining import distance_to
-from mftd_fe.geometry.fitting import turn_between
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.placement import coordinates
 from mftd_fe.problem.faults import suggestion

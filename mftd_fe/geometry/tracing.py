@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
-from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, distances_along
-from mftd_fe.geometry.fitting import fit_arc, fit_line, turn_between
+from mftd_fe.geometry.curves import Arc, Curve, Line, Spline, distances_along, turn_between
+from mftd_fe.geometry.fitting import fit_arc, fit_line
 
 ARC_TURN = np.radians(52)
 """No arc turns by more at one vertex: Gmsh gives a circle seven sides or more, and a hexagon is a hexagon."""

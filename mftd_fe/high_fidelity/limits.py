@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.clearance import DETOUR, Samples, facing, sample
-from mftd_fe.geometry.curves import cross, gauss_rule, to_the_right
+from mftd_fe.geometry.curves import cross, to_the_right
 from mftd_fe.geometry.model import Mirror
 from mftd_fe.geometry.motion import Motion
 from mftd_fe.geometry.outline import Outline
@@ -81,21 +81,16 @@ class Limits:
         return Limit(vstack([limit.rates for limit in limits], format="csr")[close], margins[close])
 
     def area_rates(self) -> Floats:
-        edges, t, weights = self._quadrature
+        edges, t, weights = self._motion.quadrature
         tangents = self._motion.at(edges, t, 1)
         return self._motion.rate(edges, t, tangents[:, ::-1] * [1, -1] * weights[:, None]).sum(axis=0)
 
     @cached_property
     def bending(self) -> tuple[Floats, csr_array, Floats]:
         """Along the edges: the curvature, its rates, and the length that each value stands for, all in grains."""
-        edges, t, weights = self._quadrature
+        edges, t, weights = self._motion.quadrature
         curvatures, rates = self._curvature(edges, t)
         return curvatures, rates, weights * np.linalg.norm(self._motion.at(edges, t, 1), axis=1) / self._grain
-
-    @cached_property
-    def _quadrature(self) -> tuple[Indices, Floats, Floats]:
-        t, weights = np.hstack([gauss_rule(edge.breaks) for edge in self._motion.shape.edges])
-        return np.repeat(self._motion.table.owners, 3), t, weights
 
     def _curvature(self, edges: Indices, t: Floats) -> tuple[Floats, csr_array]:
         """k = x' x x'' / |x'|^3."""

@@ -6,9 +6,10 @@ import numpy as np
 import shapely
 
 from mftd_fe.arrays import Floats, Mask
-from mftd_fe.geometry.curves import cross
-from mftd_fe.geometry.model import Patch, PlaneModel
+from mftd_fe.geometry.curves import cross, turn_between
+from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.outline import Outline
+from mftd_fe.geometry.patch import Patch
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.statics import load_forces
 
@@ -60,7 +61,7 @@ class Joints:
         into, out = np.array([[a.at(1.0, 1), b.at(0.0, 1)] for a, b in pairs]).transpose(1, 0, 2)
         return Joints(
             np.array([b.start for _, b in pairs]),
-            np.pi - np.arctan2(cross(into, out), (into * out).sum(axis=1)),
+            np.pi - turn_between(into, out),
             np.array([a.at(0.5) for a, _ in pairs]),
             np.array([b.at(0.5) for _, b in pairs]),
         )

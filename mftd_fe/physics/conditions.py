@@ -10,7 +10,8 @@ from scipy.spatial import KDTree
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible
 from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.model import AnyPatch, Model, Support
+from mftd_fe.geometry.model import Model, Support
+from mftd_fe.geometry.patch import AnyPatch
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.statics import bore_axes, load_forces, rigid_motions
 from mftd_fe.physics.elements import facet_quadrature

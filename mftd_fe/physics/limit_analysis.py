@@ -16,7 +16,7 @@ import shapely
 from scipy.sparse import block_array, csc_array, csr_array, eye_array, kron
 
 from mftd_fe.arrays import Floats, Indices, Mask
-from mftd_fe.geometry.mesh import Mesh
+from mftd_fe.geometry.mesh import TRIANGLES, Mesh
 from mftd_fe.geometry.model import Material, PlaneModel
 from mftd_fe.physics.conditions import place_conditions
 from mftd_fe.physics.elements import reference_nodes, shape_gradients
@@ -24,8 +24,6 @@ from mftd_fe.physics.mechanisms import coarse_mesh, mechanisms
 from mftd_fe.physics.stress import VON_MISES
 
 CELLS = 1200
-QUARTERS = np.array([[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]])
-"""The four triangles between the nodes of a quadratic one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +58,7 @@ def stress_bound(
     conditions = place_conditions(model, mesh)
     rims = shapely.polygons(mesh.points[mesh.cells[:, [0, 3, 1, 4, 2, 5]]])
     basis = mechanisms(model, mesh, conditions, shapely.intersects(left_out, rims))
-    whole, quartered = _samples(model, mesh, np.array([[0, 1, 2]])), _samples(model, mesh, QUARTERS)
+    whole, quartered = (_samples(model, mesh, np.array(TRIANGLES[nodes])) for nodes in (3, 6))
     areas, bound = volumes * model.full_area, np.zeros(len(volumes))
     for forces, weight in zip(conditions.forces.T / model.thickness, model.body_forces, strict=True):
         for volume in sharpest_at:

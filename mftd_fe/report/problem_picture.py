@@ -11,7 +11,8 @@ from matplotlib.patches import PathPatch
 from shapely.plotting import patch_from_polygon
 
 from mftd_fe.errors import InputError
-from mftd_fe.geometry.model import Load, Model, Patch, PlaneModel
+from mftd_fe.geometry.model import Load, Model, PlaneModel
+from mftd_fe.geometry.patch import Patch
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.statics import load_forces
 from mftd_fe.report.legend import SOLID_COLOUR, load_labels, support_labels

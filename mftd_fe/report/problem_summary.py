@@ -9,37 +9,17 @@ import shapely
 
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.drawing import Selection
-from mftd_fe.geometry.model import Load, Model, PlaneModel, Region, Support
+from mftd_fe.geometry.listing import describe
+from mftd_fe.geometry.model import Load, PlaneModel, Region, Support
 from mftd_fe.geometry.outline import bounding_box
 from mftd_fe.geometry.placement import coordinates, within
-from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.listing import describe_patches, describe_region
 from mftd_fe.geometry.solids.model import SolidModel, SolidRegion
 from mftd_fe.geometry.solids.tetrahedra import centroid, curved_volume
 from mftd_fe.geometry.statics import moment_of, resultant
-from mftd_fe.geometry.template import describe
 from mftd_fe.problem.faults import counted
 from mftd_fe.problem.schema import Problem
-
-MINUTES = {
-    "fitted": {"quick": 1.2, "normal": 11, "thorough": 260},
-    "paper": {"quick": 0.5, "normal": 5.5, "thorough": 50},
-}
-"""For the L-bracket of 6,400 cells, on one core. The thorough ones are scaled from the normal ones' tasks."""
-
-
-def estimate_cost(problem: Problem, model: Model) -> tuple[float, float]:
-    """The run's rough time in minutes on one core, and the memory of each worker in GB."""
-    search, more_cases = problem.search, 1 + 0.25 * (len(model.cases) - 1)
-    if isinstance(model, SolidModel):
-        count = len(model.space.mesh.cells)
-        return budget.MINUTES[search.effort] * count / budget.TETRAHEDRA * more_cases, budget.gigabytes_for(count)
-    relative_size = len(model.mesh.points) / 6601
-    return MINUTES[search.recipe][search.effort] * relative_size**1.1 * more_cases, 0.95 + 0.04 * relative_size**1.1
-
-
-def cost_in_words(minutes: float, memory: float) -> str:
-    return f"roughly {counted(max(1, round(minutes)), 'minute')} on one core, and {memory:.1f} GB for each worker"
+from mftd_fe.report.cost import cost_in_words, estimate_cost
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import shapely
 
-from mftd_fe.geometry.model import Patch, PlaneModel
+from mftd_fe.geometry.model import PlaneModel
+from mftd_fe.geometry.patch import Patch
+from mftd_fe.geometry.placement import decimals
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.statics import resultant
 from mftd_fe.high_fidelity.singularities import Zone
@@ -15,6 +16,8 @@ from mftd_fe.problem.schema import Problem
 from mftd_fe.report.problem_summary import summarise, summary_lines
 
 type Lines = list[list[list[float]]]
+
+SEEN_DIGITS = 5
 
 
 def rings(area: shapely.Geometry, extent: float) -> Lines:
@@ -61,11 +64,6 @@ def scene(problem: Problem, model: PlaneModel, zones: Sequence[Zone]) -> dict[st
     }
 
 
-def digits(extent: float) -> int:
-    """The decimals of a coordinate that can be seen."""
-    return 4 - int(np.floor(np.log10(extent)))
-
-
 def _lines(lines: Sequence[shapely.Geometry], extent: float) -> Lines:
     simple = shapely.simplify(lines, extent / 10_000)
-    return [shapely.get_coordinates(line).round(digits(extent)).tolist() for line in simple]
+    return [shapely.get_coordinates(line).round(decimals(extent, SEEN_DIGITS)).tolist() for line in simple]

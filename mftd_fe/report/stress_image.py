@@ -12,20 +12,15 @@ from matplotlib.image import imsave
 from matplotlib.transforms import Affine2D
 from scipy.ndimage import maximum_filter
 
+from mftd_fe.geometry.mesh import TRIANGLES
 from mftd_fe.geometry.placement import Placement
-
-TRIANGLES = {
-    "triangle": [[0, 1, 2]],
-    "quad": [[0, 1, 2], [0, 2, 3]],
-    "triangle6": [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]],
-}
 
 
 def stress_image(file: Path, placement: Placement, peak: float, pixels: int) -> dict[str, Any]:
     """Grey levels 1 to 255 run from no stress to `peak`, and 0 is empty."""
     mesh = meshio.vtu.read(file)
     block = mesh.cells[0]
-    triangles = block.data[:, TRIANGLES[block.type]]
+    triangles = block.data[:, TRIANGLES[block.data.shape[1]]]
     if "von_mises" in mesh.point_data:
         stress = mesh.point_data["von_mises"][triangles]
     else:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import shapely
 
@@ -20,6 +20,9 @@ from mftd_fe.report.solids.scene import solid_scene
 from mftd_fe.report.stress_image import stress_image
 from mftd_fe.runs.recipe import ModelRecipe
 from mftd_fe.runs.results import Results
+
+if TYPE_CHECKING:
+    from mftd_fe.runs.fitted import FittedRecipe
 
 PIXELS, VOXEL_PIXELS = 300_000, 100_000
 """In each picture of stress. Voxels have less to show, and their front may have hundreds of designs."""
@@ -75,7 +78,7 @@ class SolidDrawings(Drawings[SolidModel]):
     def searched(self, design: Design) -> dict[str, Any]:
         if self.voxels:
             return {"surface": pack_voxels(self.model.mesh, design.density >= 0.5)}
-        return {"surface": pack_surface(self.recipe.surface(design))}
+        return {"surface": pack_surface(cast("FittedRecipe", self.recipe).surface(design))}
 
     def finished(self, results: Results) -> list[dict[str, Any]]:
         return [{"surface": self._surface(design)} for design in results.designs]

@@ -156,6 +156,7 @@ class FittedRecipe(ModelRecipe):
         return Shape.from_json(self.site.wall, str(design.shape)).outline.polygon
 
     def surface(self, design: Design) -> Facets:
+        """The same for a solid. A finished part is drawn from its files instead."""
         assert isinstance(self.site, SolidSite)
         return self.site.cut(SolidShape.from_json(self.site.lattice, str(design.shape))).skin
 

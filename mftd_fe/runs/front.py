@@ -11,6 +11,7 @@ from mftd_fe.evolution.goal import values
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.report.solids.part_files import part_surface
 from mftd_fe.runs import export
+from mftd_fe.runs.choice import chosen
 
 
 class Front:
@@ -78,6 +79,6 @@ class Front:
         """As `mftd export` does. Returns the part's id."""
         if [volume, stress, id].count(None) != 2:
             raise InputError("give one of volume, stress and id")
-        design = export.chosen(self._results, volume, stress, id)
+        design = chosen(self._results, volume, stress, id)
         export.write_part(self.folder, self._results, design, Path(file), trust)
         return design.id

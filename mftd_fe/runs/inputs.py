@@ -1,7 +1,6 @@
 """What a run folder keeps of its problem: enough to recognise it, and to run it again from there."""
 
 import hashlib
-import json
 import platform
 import shutil
 from importlib import metadata
@@ -12,6 +11,7 @@ import numpy as np
 
 from mftd_fe.geometry.model import Model
 from mftd_fe.problem.schema import Problem
+from mftd_fe.problem.writing import toml_lines
 from mftd_fe.runs.atomic import replacing
 
 PROBLEM = Path("inputs", "problem.toml")
@@ -53,7 +53,7 @@ def keep_inputs(problem: Problem, folder: Path) -> None:
     lines = []
     for name, value in _beside_its_geometry(problem, exclude_defaults=True).items():
         for table in value if isinstance(value, list) else [value]:
-            lines += [f"[[{name}]]" if isinstance(value, list) else f"[{name}]", *_pairs(table), ""]
+            lines += [f"[[{name}]]" if isinstance(value, list) else f"[{name}]", *toml_lines(table), ""]
     with replacing(folder / PROBLEM) as draft:
         draft.write_text("\n".join(lines), encoding="utf-8")
 
@@ -62,19 +62,6 @@ def _beside_its_geometry(problem: Problem, **options: Any) -> dict[str, Any]:
     settings = problem.model_dump(mode="json", **options)
     settings["geometry"]["file"] = problem.geometry.file.name
     return settings
-
-
-def _pairs(table: dict[str, Any]) -> list[str]:
-    bare = {key: key if key.isascii() and key.isidentifier() else _toml(key) for key in table}
-    return [f"{bare[key]} = {_toml(value)}" for key, value in table.items() if value is not None]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_pairs(value))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _digest(content: bytes) -> str:

@@ -15,7 +15,6 @@ from mftd_fe.evolution.goal import Goal, Limit, Objective, values
 from mftd_fe.evolution.recipe import Recipe
 from mftd_fe.evolution.selection import front
 from mftd_fe.geometry.model import Model
-from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.imaging.raster import Raster
 from mftd_fe.problem.search import Search
 
@@ -76,8 +75,3 @@ class ModelRecipe(Recipe):
         """The material of a plane design, for pictures: here, its solid cells."""
         mesh = self.model.mesh
         return shapely.coverage_union_all(shapely.polygons(mesh.points[mesh.corners[design.density >= 0.5]]))
-
-    def surface(self, design: Design) -> Facets:
-        """The same for a solid. A finished part is drawn from its files instead."""
-        mesh = self.model.mesh
-        return Facets.of(mesh.points, mesh.facets[mesh.exposed(design.density >= 0.5)])

@@ -13,8 +13,8 @@ from mftd_fe.evolution.tasks import Job, Task
 from mftd_fe.problem.schema import Problem
 from mftd_fe.report.page import page
 from mftd_fe.runs.atomic import replacing
+from mftd_fe.runs.choice import buckles, end_of_range, lightest_holding, stress_with_error
 from mftd_fe.runs.drawings import drawings_for
-from mftd_fe.runs.export import buckles, end_of_range, lightest_holding, stress_with_error
 from mftd_fe.runs.folder import Checkpoint, RunFolder
 from mftd_fe.runs.recipe import ModelRecipe
 from mftd_fe.runs.results import Results, published

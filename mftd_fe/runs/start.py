@@ -17,7 +17,7 @@ from mftd_fe.geometry.solids import budget
 from mftd_fe.problem.faults import counted
 from mftd_fe.problem.quantities import AMOUNTS
 from mftd_fe.problem.schema import Problem
-from mftd_fe.report.problem_summary import cost_in_words, estimate_cost
+from mftd_fe.report.cost import cost_in_words, estimate_cost
 from mftd_fe.runs.context import LOG, Context
 from mftd_fe.runs.driver import Driver
 from mftd_fe.runs.folder import RunFolder

@@ -7,6 +7,7 @@ from pathlib import Path
 from mftd_fe.report.front_picture import spread_evenly
 from mftd_fe.runs.reporting import REPORT
 from mftd_fe.runs.results import Results
+from mftd_fe.runs.tables import aligned
 
 ROWS = 8
 
@@ -21,7 +22,6 @@ def summary(results: Results, folder: Path) -> str:
         figures = [f"{design.quantities[name]:#.4g}" for name in names]
         error = "-" if design.stress_error is None else f"{design.stress_error:.1%}"
         rows.append([design.id, *figures, error, design.fidelity])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     middle = designs[len(designs) // 2]
     volume = math.ceil(1000 * middle.quantities["volume_fraction"]) / 1000
     # A folder named like an option would be read as one.
@@ -29,7 +29,7 @@ def summary(results: Results, folder: Path) -> str:
     command = ["mftd", "export", place, "--volume", f"{volume:g}", "-o", f"part{Path(middle.part).suffix}"]
     return "\n".join(
         [
-            *("  ".join(map(str.rjust, row, widths)) for row in rows),
+            aligned(rows),
             f"\nThe front of {len(results.designs)} is in {folder / 'front.csv'} and {folder / 'front.png'}",
             f"Open {folder / REPORT} to see each part and choose one",
             f"Next: {shlex.join(command)}",

@@ -1,4 +1,4 @@
-"""front.csv and history.csv."""
+"""front.csv and history.csv, and any table as CSV or as text."""
 
 import csv
 from collections.abc import Sequence
@@ -42,3 +42,9 @@ def _cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return f"'{value}"
     return f"{value:.10g}" if isinstance(value, float) else value
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    cells = [[f"{x:#.4g}" if isinstance(x, float) else "-" if x is None else str(x) for x in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)

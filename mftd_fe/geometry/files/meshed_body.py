@@ -16,7 +16,7 @@ from mftd_fe.geometry.curves import Curve, cross
 from mftd_fe.geometry.drawing import Drawing, Group, Selection
 from mftd_fe.geometry.files.cells import SIDES, CellSet, Sheet, corners, faces_among, family, repeats, sheet_of
 from mftd_fe.geometry.files.chaining import bodies, one_body
-from mftd_fe.geometry.linking import components
+from mftd_fe.geometry.linking import components, grouped
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.outline import Outline, loop_area
 from mftd_fe.geometry.placement import coordinates
@@ -100,8 +100,7 @@ class MeshedBody:
         joined = self._joined(member)
         links = np.r_[joined[:, :2], joined[joined[:, 2] >= 0, 1:]]
         labels = components(links, count)[self.merged[nodes]]
-        order = np.argsort(labels, kind="stable")
-        return np.split(nodes[order], np.flatnonzero(np.diff(labels[order])) + 1)
+        return grouped(nodes, labels)
 
     @property
     def axes(self) -> Floats:

@@ -9,15 +9,8 @@ import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.geometry.linking import components
+from mftd_fe.geometry.mesh import TRIANGLES
 from mftd_fe.geometry.solids.cylinder import Cylinder
-
-TRIANGLES = {
-    3: [[0, 1, 2]],
-    4: [[0, 1, 2], [0, 2, 3]],
-    6: [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]],
-    8: [[0, 4, 7], [4, 1, 5], [5, 2, 6], [7, 6, 3], [4, 5, 6], [4, 6, 7]],
-}
-"""How a facet with so many nodes splits into flat triangles."""
 
 SMOOTH = np.radians(40)
 """Triangles that turn by less than this lie on one smooth face."""

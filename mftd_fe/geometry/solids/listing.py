@@ -1,8 +1,6 @@
 """A solid's faces, patches and regions, in words."""
 
 from collections.abc import Sequence
-from itertools import permutations
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from mftd_fe.geometry.solids.drawing import SolidDrawing, SolidSelection
 from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.model import Lump, SolidModel, SolidRegion
 from mftd_fe.geometry.solids.patch import SolidPatch
-from mftd_fe.geometry.solids.selection import facets_of, patches_of, point_on, whole_faces
+from mftd_fe.geometry.solids.selection import patches_of, point_on, whole_faces
 from mftd_fe.problem.faults import counted
 
 
@@ -73,31 +71,3 @@ def describe_selection(selection: SolidSelection, drawing: SolidDrawing) -> str:
     parts += [describe_lump(lump, solid.mesh) for lump in selection.lumps]
     parts += ["surfaces off the boundary"] * selection.is_inner
     return "; ".join(filter(None, parts)) or "nothing of this body"
-
-
-def example_conditions(drawing: SolidDrawing) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A cantilever: a large group or face is held, and one far from it is pushed sideways."""
-    solid = drawing.solid
-    digits = 4 - int(np.floor(np.log10(solid.extent)))
-    groups = [
-        (each.name, facets_of(each.selection.faces, solid)) for each in drawing.groups if len(each.selection.faces)
-    ]
-    faces = [({"near": point.round(digits).tolist()}, face) for point, face in faces_of(drawing)]
-    on: list[Any]
-    for choices in (groups[:30], [*groups[:1], *faces[:30]]):
-        pairs = [
-            (held.areas.sum() ** 0.25 * held.nearest(loaded.points[::7])[0].min() ** 2, first, second)
-            for (first, (_, held)), (second, (_, loaded)) in permutations(enumerate(choices), 2)
-        ]
-        score, *chosen = max(pairs, default=(0,))
-        if score > (0.1 * solid.extent) ** 2.5:
-            on, ends = (
-                [choices[index][0] for index in chosen],
-                [choices[index][1].bounds.mean(axis=0) for index in chosen],
-            )
-            break
-    else:
-        along = solid.skin.points[:, np.ptp(solid.skin.bounds, axis=0).argmax()]
-        ends = list(solid.skin.points[[along.argmin(), along.argmax()]])
-        on = [{"centre": end.round(digits).tolist(), "radius": round(0.2 * solid.extent, digits)} for end in ends]
-    return {"on": on[0]}, {"on": on[1], "force": (-np.eye(3)[np.abs(ends[1] - ends[0]).argmin()]).tolist()}

@@ -4,26 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import igl
 import numpy as np
 from meshio import CellBlock
-from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices, Mask
 from mftd_fe.errors import InputError
 from mftd_fe.geometry.drawing import Group
-from mftd_fe.geometry.files.cells import SOLID_FACES, CellSet, check_nodes, corners, faces_among, family, repeats
-from mftd_fe.geometry.linking import components
-from mftd_fe.geometry.mesh import TETRA_EDGES, Mesh, quadratic
-from mftd_fe.geometry.placement import coordinates
+from mftd_fe.geometry.files.cells import SOLID_FACES, CellSet, corners, faces_among, family, repeats
+from mftd_fe.geometry.linking import components, grouped
+from mftd_fe.geometry.mesh import TETRA_EDGES, TRIANGLES, Mesh
 from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.solids.design_mesh import design_mesh
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import TRIANGLES, Facets
+from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.lumps import Enclosed
 from mftd_fe.geometry.solids.marked_skin import MarkedSkin
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.remeshing import FacetedBody
-from mftd_fe.geometry.solids.tetrahedra import NO_SOLID, curved_volume, matching_rows, one_body, untangled
+from mftd_fe.geometry.solids.surface_body import merged_points, watertight
+from mftd_fe.geometry.solids.tetrahedra import NO_SOLID, curved_volume, matching_rows, one_body
 from mftd_fe.problem.schema import Source
 
 _RING = [[0, 1], [1, 2], [2, 3], [3, 0]]
@@ -52,7 +51,7 @@ class MeshBody:
 
     @staticmethod
     def of(points: Floats, blocks: Sequence[CellBlock], source: Source) -> "MeshBody":
-        points, merged = _merged(points, blocks, source)
+        points, merged = merged_points(points, blocks, source)
         solids = []
         for kind in dict.fromkeys(block.type for block in blocks if block.dim == 3 and len(block)):
             cells = merged[np.concatenate([block.data for block in blocks if block.type == kind]).astype(int)]
@@ -100,8 +99,7 @@ class MeshBody:
         links = [np.c_[np.repeat(rows[:, 0], rows.shape[1]), rows.ravel()] for rows in (self.boundary[covered], edges)]
         pairs = np.concatenate(links)
         labels = components(pairs[pairs[:, 1] >= 0], len(self.points))[self.merged[nodes]]
-        order = np.argsort(labels, kind="stable")
-        return np.split(nodes[order], np.flatnonzero(np.diff(labels[order])) + 1)
+        return grouped(nodes, labels)
 
     def are_bores(self, nodes: Indices) -> bool:
         covered, _ = self._joined(self._among(self.merged[nodes]))
@@ -167,84 +165,13 @@ class MeshBody:
         facets, sources = _facets(self.points, faces)
         marks = np.array([marked[sources] for _, marked in found], bool).reshape(len(sets), len(sources)).T
         groups = [Group(cells.name, cells.number, own) for cells, (own, _) in zip(sets, found, strict=True)]
-        return FacetedBody(MarkedSkin.of(_watertight(facets), marks), volume, groups, mesh, fault).drawing(request)
+        return FacetedBody(MarkedSkin.of(watertight(facets), marks), volume, groups, mesh, fault).drawing(request)
 
     def _design_mesh(self) -> tuple[Mesh | None, str | None]:
         block, *others = self.blocks
         if others or family(block) not in ("tetra", "hexahedron"):
             return None, "its cells are not all tetrahedra or all hexahedra of one order"
         return design_mesh(self.points, CellBlock(block.type, block.data[self.own]))
-
-
-def design_mesh(points: Floats, block: CellBlock) -> tuple[Mesh | None, str | None]:
-    """Tetrahedra or hexahedra, turned the right way out; or why they cannot be."""
-    is_cubes = family(block) == "hexahedron"
-    mirrored = (
-        [4, 5, 6, 7, 0, 1, 2, 3] if is_cubes else [0, 2, 1, 3, 6, 5, 4, 7, 9, 8][: 10 if block.type == "tetra10" else 4]
-    )
-    cells = block.data[:, : len(mirrored)]
-    # At each corner, the three edges in a right-handed order.
-    spokes = (
-        [[1, 3, 4], [2, 0, 5], [3, 1, 6], [0, 2, 7], [7, 5, 0], [4, 6, 1], [5, 7, 2], [6, 4, 3]]
-        if is_cubes
-        else [[1, 2, 3]]
-    )
-    signs = np.sign(np.linalg.det(points[cells[:, spokes]] - points[cells[:, : len(spokes), None]]))
-    if (np.abs(signs.sum(axis=1)) < len(spokes)).any():
-        return None, "some of its cells are collapsed or not convex"
-    cells = np.where(signs[:, :1] > 0, cells, cells[:, mirrored])
-    used, own = np.unique(cells[:, : 8 if is_cubes else 4], return_inverse=True)
-    if block.type != "tetra10":
-        return Mesh(points[used], own.reshape(cells.shape), "hexahedron" if is_cubes else "tetra"), None
-    mesh = quadratic(points[used], own.reshape(-1, 4))
-    mesh.points[mesh.cells[:, 4:]] = points[cells[:, 4:]]
-    return Mesh(untangled(mesh), mesh.cells, "tetra10"), None
-
-
-def surface_drawing(points: Floats, blocks: Sequence[CellBlock], source: Source, request: Request) -> SolidDrawing:
-    """What closed surfaces hold. One that lies within another is a cavity in it."""
-    points, merged = _merged(points, blocks, source)
-    rows = [merged[corners(block)] for block in faces_among(blocks)]
-    if not rows:
-        raise InputError(NO_SOLID)
-    triangles = np.concatenate([own[:, TRIANGLES[own.shape[1]]].reshape(-1, 3) for own in rows])
-    whole = _watertight(Facets.of(points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]))
-    triangles, labels = igl.bfs_orient(whole.triangles)
-    shells = [triangles[labels.ravel() == label] for label in np.unique(labels)]
-    shells = [own if Facets.of(whole.points, own).volume > 0 else own[:, ::-1] for own in shells]
-    starts = whole.points[[own[0, 0] for own in shells]]
-    holds = np.array([Facets.of(whole.points, own).depth(starts) > 0 for own in shells]) & ~np.eye(
-        len(shells), dtype=bool
-    )
-    levels, skins = holds.sum(axis=0), []
-    for outer in np.flatnonzero(levels % 2 == 0):
-        cavities = [shells[inner][:, ::-1] for inner in np.flatnonzero(holds[outer] & (levels == levels[outer] + 1))]
-        skins.append(Facets.of(whole.points, np.concatenate([shells[outer], *cavities])))
-    skin = skins[one_body(skins, source.inside)]
-    return FacetedBody(MarkedSkin.of(skin, np.zeros((len(skin.triangles), 0), bool)), skin.volume).drawing(request)
-
-
-def _merged(points: Floats, blocks: Sequence[CellBlock], source: Source) -> tuple[Floats, Indices]:
-    """The points in the problem's unit, and for each the first at the same place, as where parts were meshed apart."""
-    check_nodes(points, blocks)
-    if points.shape[1] < 3:
-        raise InputError(NO_SOLID)
-    if not np.isfinite(points).all():
-        raise InputError("some of its coordinates are not numbers")
-    points = source.scale_for(None) * np.asarray(points, float)
-    labels = components(KDTree(points).query_pairs(1e-7 * np.ptp(points), output_type="ndarray"), len(points))
-    return points, np.unique(labels, return_index=True)[1][labels]
-
-
-def _watertight(facets: Facets) -> Facets:
-    _, first, counts = np.unique(facets.edge_keys, return_index=True, return_counts=True)
-    if (counts != 2).any():
-        place = facets.points[facets.edges[first[counts != 2][0]]].mean(axis=0)
-        fault = "is not closed" if counts.min() < 2 else "touches itself"
-        raise InputError(
-            f"its surface {fault} at {coordinates(place, float(np.ptp(facets.bounds)))}, so it bounds no solid"
-        )
-    return facets
 
 
 def _faces(points: Floats, blocks: Sequence[CellBlock]) -> tuple[Indices, Indices]:

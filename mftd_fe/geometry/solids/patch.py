@@ -7,8 +7,8 @@ import igl
 import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
-from mftd_fe.geometry.mesh import Mesh
-from mftd_fe.geometry.solids.facets import SMOOTH, TRIANGLES, Facets, bends_of
+from mftd_fe.geometry.mesh import TRIANGLES, Mesh
+from mftd_fe.geometry.solids.facets import SMOOTH, Facets, bends_of
 from mftd_fe.geometry.solids.primitives import Primitive
 
 

@@ -15,11 +15,12 @@ from mftd_fe.geometry.files.mesh_file import LOADERS, load_mesh_file
 from mftd_fe.geometry.reading import cad_readers, read_by_suffix
 from mftd_fe.geometry.solids.cad import cad_drawing
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing
-from mftd_fe.geometry.solids.mesh_body import MeshBody, surface_drawing
+from mftd_fe.geometry.solids.mesh_body import MeshBody
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.geometry.solids.primitives import Block, Primitive
 from mftd_fe.geometry.solids.script import read_script
 from mftd_fe.geometry.solids.solid import Solid
+from mftd_fe.geometry.solids.surface_body import surface_drawing
 from mftd_fe.problem.schema import Source
 
 SURVEY = 3000

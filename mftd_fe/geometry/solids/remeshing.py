@@ -9,14 +9,13 @@ from scipy.spatial import KDTree
 
 from mftd_fe.arrays import Floats, Indices
 from mftd_fe.errors import Infeasible, InputError
-from mftd_fe.geometry.design_mesh import FEWEST_CELLS, grading_fault
+from mftd_fe.geometry.design_mesh import KEPT, REMADE
 from mftd_fe.geometry.drawing import Group
 from mftd_fe.geometry.mesh import Mesh, quadratic
-from mftd_fe.geometry.selection import SLACK, SNAP
-from mftd_fe.geometry.solids import budget
+from mftd_fe.geometry.selection import SLACK
 from mftd_fe.geometry.solids.creases import CreasedSurface
+from mftd_fe.geometry.solids.design_mesh import beside, fault_of, size_of
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing, SolidSelection
-from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.geometry.solids.marked_skin import MarkedSkin
 from mftd_fe.geometry.solids.meshing import GROWTH, settled_size
 from mftd_fe.geometry.solids.patch import SolidPatch
@@ -29,8 +28,6 @@ from mftd_fe.geometry.solids.tetrahedra import matching_rows, untangled
 
 MOST_POINTS = 100
 """A new mesh has a node at each point of a group that has fewer."""
-
-KEPT = "the file's mesh is kept as the design mesh"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +53,7 @@ class FacetedBody:
         fault = self.fault if mesh is None else fault_of(mesh, request)
         kept = None if fault else mesh
         if kept or fault:
-            notes.append(f"the file's mesh was made again, with its groups kept, because {fault}" if fault else KEPT)
+            notes.append(REMADE.format(fault) if fault else KEPT)
         wanted = SolidSelection.union([group.selection for group in self.groups])
         if kept is not None and kept.cell_type != "hexahedron":
             curved, labels = (
@@ -88,44 +85,6 @@ class FacetedBody:
             mesh=kept and kept.first_order(),
             notes=tuple(notes),
         )
-
-
-def size_of(mesh: Mesh) -> float:
-    return float(np.cbrt(mesh.volumes.mean() * (1 if mesh.cell_type == "hexahedron" else budget.TETRAHEDRA_IN_CUBE)))
-
-
-def beside(hexahedra: Mesh | None, request: Request) -> Request:
-    """The tetrahedra that go with a design mesh of hexahedra are as fine, unless that would take too many."""
-    if hexahedra is None:
-        return request
-    coarsest = budget.size_for(float(hexahedra.volumes.sum()), max(len(hexahedra.cells), budget.usual_count()))
-    return replace(request, size=max(size_of(hexahedra), coarsest))
-
-
-def fault_of(mesh: Mesh, request: Request) -> str | None:
-    """Why a file's mesh cannot be the design mesh, if it cannot. Any tetrahedra will do to see what it holds."""
-    count, is_cubes = len(mesh.cells), mesh.cell_type == "hexahedron"
-    if request.size:
-        return "`size` is given"
-    if request.voids:
-        return "void regions are cut from it"
-    if not request.count or is_cubes:
-        if count < (FEWEST_CELLS if is_cubes else budget.FEWEST_TETRAHEDRA) or request.count:
-            return f"its {count:,} cells are too few for the search"
-        if count > budget.most_tetrahedra():
-            return f"its {count:,} cells are too many for {budget.memory_limit():.1f} GB of memory"
-        if fault := grading_fault(mesh.first_order()):
-            return fault
-    return "a support or load ends between its nodes" if ends_between_nodes(mesh, request.cuts) else None
-
-
-def ends_between_nodes(mesh: Mesh, cuts: Sequence[Primitive]) -> bool:
-    corners = mesh.first_order()
-    facets = Facets.of(corners.points, corners.boundary)
-    skin = MarkedSkin(facets, np.zeros((len(facets.triangles), 0), bool), np.zeros(len(facets.triangles), int))
-    points = np.reshape([cut.bounds[0] for cut in cuts if flat_sides(cut, skin.extent) == 3], (-1, 3))
-    gaps = np.linalg.norm(corners.points[corners.nearest_nodes(points)] - points, axis=1)
-    return bool((gaps > SNAP * skin.extent).any()) or any(skin.split_by(skin.fitted(cut)) is not skin for cut in cuts)
 
 
 def _middles(mesh: Mesh) -> Floats:

@@ -8,17 +8,18 @@ import gmsh
 import numpy as np
 from meshio import CellBlock
 
+from mftd_fe.geometry.design_mesh import KEPT
 from mftd_fe.geometry.files.geo_file import read_geo
 from mftd_fe.geometry.files.gmsh_drawing import tags_of
 from mftd_fe.geometry.mesh import Mesh
 from mftd_fe.geometry.solids import budget
 from mftd_fe.geometry.solids.cad import cad_drawing, is_opencascade
+from mftd_fe.geometry.solids.design_mesh import beside, design_mesh, ends_between_nodes, fault_of, size_of
 from mftd_fe.geometry.solids.drawing import Request, SolidDrawing
 from mftd_fe.geometry.solids.marked_skin import MarkedSkin
-from mftd_fe.geometry.solids.mesh_body import design_mesh
 from mftd_fe.geometry.solids.meshing import elements_of, node_places
 from mftd_fe.geometry.solids.primitives import Primitive
-from mftd_fe.geometry.solids.remeshing import KEPT, FacetedBody, beside, ends_between_nodes, fault_of, size_of
+from mftd_fe.geometry.solids.remeshing import FacetedBody
 from mftd_fe.problem.schema import Source
 
 HEXAHEDRON = 5

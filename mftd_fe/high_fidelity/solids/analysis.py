@@ -31,13 +31,12 @@ def gauge_lengths(model: SolidModel, facets: Facets, points: Floats) -> Floats:
     return np.minimum(GAUGE_LENGTH * model.size, IN_FACETS * sides)
 
 
-def smoothing(model: SolidModel, mesh: Mesh, facets: Facets) -> csr_array:
+def smoothing(model: SolidModel, mesh: Mesh, skin: Facets, facets: Facets) -> csr_array:
     """From nodal values to the mean over the surface round each boundary node, by area and a cone of weights.
 
     A node within reads its own value, unless it lies within the gauge length of the surface.
     """
     nodes, count = np.unique(mesh.boundary), len(mesh.points)
-    skin = Facets.of(mesh.points, mesh.boundary)
     areas = np.bincount(skin.triangles.ravel(), np.repeat(skin.areas, 3))
     tree, lengths = KDTree(skin.points), gauge_lengths(model, facets, skin.points)
     near = tree.sparse_distance_matrix(tree, lengths.max(), output_type="ndarray")
@@ -52,7 +51,8 @@ def analyse_mesh(
     model: SolidModel, mesh: Mesh, zones: Sequence[Zone], share: float, facets: Facets | None, solves: int = 0
 ) -> Analysis:
     """`share` of each zone is left out. The stress is smoothed to suit the `facets`, if the body has any."""
-    body, smoothed = Facets.of(mesh.points, mesh.boundary), None if facets is None else smoothing(model, mesh, facets)
+    body = Facets.of(mesh.points, mesh.boundary)
+    smoothed = None if facets is None else smoothing(model, mesh, body, facets)
     return Analysis(body, Solution(model, mesh, solves), gauge(mesh, zones, share), smoothed)
 
 

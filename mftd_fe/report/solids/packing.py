@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mftd_fe.arrays import Floats, Indices, Mask
-from mftd_fe.geometry.mesh import FACETS, Mesh
-from mftd_fe.geometry.solids.facets import TRIANGLES, Facets
+from mftd_fe.geometry.mesh import FACETS, TRIANGLES, Mesh
+from mftd_fe.geometry.solids.facets import Facets
 from mftd_fe.report.solids.creases import cut_at_creases
 
 STEPS, LEVELS = 2**15, 254

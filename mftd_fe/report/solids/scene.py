@@ -8,11 +8,12 @@ import numpy as np
 
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.model import Load
+from mftd_fe.geometry.placement import decimals
 from mftd_fe.geometry.solids.model import SolidModel
 from mftd_fe.geometry.solids.patch import SolidPatch
 from mftd_fe.high_fidelity.singularities import Zone
 from mftd_fe.problem.schema import Problem
-from mftd_fe.report.scene import Lines, digits, facts
+from mftd_fe.report.scene import SEEN_DIGITS, Lines, facts
 from mftd_fe.report.solids.creases import creases
 from mftd_fe.report.solids.packing import pack_surface
 from mftd_fe.report.solids.symbols import arrows, covering, kept_solid, region_surface
@@ -23,7 +24,7 @@ def solid_scene(problem: Problem, model: SolidModel, zones: Sequence[Zone]) -> d
     skin, extent, view = model.space.skin, model.extent, View.pair(model.space.skin)[0]
 
     def lines(ends: Floats) -> Lines:
-        return ends.round(digits(extent)).tolist()
+        return ends.round(decimals(extent, SEEN_DIGITS)).tolist()
 
     def place(patch: SolidPatch) -> dict[str, Any]:
         """Over a part, a face is shown by its rim alone, which hides no stress."""

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import shapely
 
 from mftd_fe.evolution.design import Design
-from mftd_fe.evolution.goal import Objective
 from mftd_fe.evolution.ledger import FINISHING
 from mftd_fe.evolution.tasks import Job, Outcome, Task
 from mftd_fe.report.gallery_picture import Exhibit
 from mftd_fe.runs import archive
+from mftd_fe.runs.choice import best_within
 from mftd_fe.runs.context import Context
 from mftd_fe.runs.studies.trial import Trial
 from mftd_fe.runs.workers.pool import Pool
@@ -27,12 +27,6 @@ def exhibits(trial: Trial, volumes: Sequence[float], pool: Pool) -> dict[float, 
         volume: Exhibit(seed, design, silhouettes[design], space, outlined.get(design, Outcome()))
         for volume, design in chosen.items()
     }
-
-
-def best_within(designs: Sequence[Design], volume: float, objective: Objective) -> Design | None:
-    # A design of just that volume may pass it by the rounding of a sum over its cells.
-    within = [design for design in designs if design.quantities["volume_fraction"] <= volume + 1e-12]
-    return within[int(objective.costs(within).argmin())] if within else None
 
 
 def _outlined(trial: Trial, designs: list[Design], pool: Pool) -> dict[Design, Outcome]:

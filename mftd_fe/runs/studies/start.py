@@ -15,9 +15,9 @@ from mftd_fe.runs.studies.gallery import exhibits
 from mftd_fe.runs.studies.lanes import run_trials
 from mftd_fe.runs.studies.scores import score
 from mftd_fe.runs.studies.sharing import share_starts
-from mftd_fe.runs.studies.tables import aligned, gallery_rows, tables
+from mftd_fe.runs.studies.tables import gallery_rows, tables
 from mftd_fe.runs.studies.trial import Trial, trials_of
-from mftd_fe.runs.tables import write_rows
+from mftd_fe.runs.tables import aligned, write_rows
 from mftd_fe.runs.user_code import announcements
 from mftd_fe.runs.workers.pool import Pool
 

@@ -52,11 +52,5 @@ def gallery_rows(gallery: Gallery) -> Rows:
     return rows
 
 
-def aligned(rows: Rows) -> str:
-    cells = [[f"{x:#.4g}" if isinstance(x, float) else "-" if x is None else str(x) for x in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
-
-
 def _known(cell: object) -> object:
     return None if isinstance(cell, float) and math.isnan(cell) else cell
