@@ -13,6 +13,12 @@ from benchmarks.table import Row
 PLANE, SOLID = PROBLEM.with_name("lbracket.toml"), PROBLEM.with_name("lbracket-3d.toml")
 LEVER = PROBLEM.with_name("lever.toml")
 QUICK = "--set=search.effort=quick"
+STUDY = """
+problem = "{problem}"
+seeds = [0, 1]
+reference = {{ volume_fraction = 0.55, peak_stress = 100 }}
+variants.quick.search.effort = "quick"
+"""
 
 
 def timed(*words: object, mark: str = "") -> tuple[float, float]:
@@ -48,6 +54,8 @@ def _runs(folder: Path) -> list[Row]:
     problem = f"mftd_fe.load({str(PLANE)!r}, ['search.effort=quick'])"
     python = python_seconds(f"mftd_fe.run({problem}, {str(folder / 'python')!r}, workers=2)")
     paper = seconds("run", PROBLEM, "--out", folder / "paper", QUICK, "--workers=2")
+    (study := folder / "study.toml").write_text(STUDY.format(problem=PROBLEM))
+    trials = seconds("study", study, "--out", folder / "study", "--workers=2")
     return [
         Row("Quick run, one core", alone, "3,500 pyMOTO iterations", pymoto, "s", within=1),
         Row("Demo's first design, two cores", first, "the target", 15, "s", within=1),
@@ -55,6 +63,7 @@ def _runs(folder: Path) -> list[Row]:
         Row("Demo, mpiexec -n 2", ranks, "the command", demo, "s"),
         Row("Demo, from Python", python, "the command", demo, "s"),
         Row("Quick paper run, two cores", paper, "the demo", demo, "s"),
+        Row("Study of two such trials, two cores", trials, "two runs", 2 * paper, "s"),
     ]
 
 

@@ -1,10 +1,10 @@
 """The density filter: a mean of the design variables, weighted by volume and by max(0, radius - distance)."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from scipy.spatial import KDTree
 
-from mftd_fe.arrays import Floats
+from mftd_fe.arrays import Floats, Indices
 from mftd_fe.geometry.model import Model
 
 WIDE = 6.5
@@ -34,11 +34,18 @@ class DensityFilter:
         self._groups = np.unique(np.ravel_multi_index(tuple(bins.T), bins.max(axis=0) + 1), return_inverse=True)[1]
         self._group_volumes = np.bincount(self._groups, self._volumes)
         sources = np.column_stack([self.variables_of(coordinate) for coordinate in places.T])
-        near = KDTree(places).sparse_distance_matrix(KDTree(sources), radius * (1 - 1e-9), output_type="ndarray")
-        weights = (radius - near["v"]) * self._group_volumes[near["j"]]
-        weights /= np.bincount(near["i"], weights)[near["i"]]
-        self._weights = csr_array((weights, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
-        self._transposed = self._weights.T.tocsr()
+        tree, order = KDTree(sources), KDTree(places).indices
+
+        def rows(cells: Indices) -> csr_array:
+            near = KDTree(places[cells]).sparse_distance_matrix(tree, radius * (1 - 1e-9), output_type="ndarray")
+            weights = (radius - near["v"]) * self._group_volumes[near["j"]]
+            weights /= np.bincount(near["i"], weights)[near["i"]]
+            entries = near["i"].astype(np.int32), near["j"].astype(np.int32)
+            return csr_array((weights, entries), (len(cells), len(sources)))
+
+        # A neighbourhood at a time, whose pairs stay in the processor's cache.
+        blocks = [rows(cells) for cells in np.array_split(order, len(order) // 2000 + 1)]
+        self._weights = vstack(blocks, format="csr")[np.argsort(order)]
 
     def variables_of(self, field: Floats) -> Floats:
         """The mean of a field over the cells of each variable."""
@@ -48,4 +55,4 @@ class DensityFilter:
         return self._weights @ variables
 
     def adjoint(self, gradient: Floats) -> Floats:
-        return self._transposed @ gradient
+        return gradient @ self._weights
