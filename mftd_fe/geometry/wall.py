@@ -42,6 +42,13 @@ class Wall:
         shapely.prepare(boundary)
         return boundary
 
+    @cached_property
+    def verge(self) -> shapely.Geometry:
+        """All that lies within a grain of the wall."""
+        strip = self.line.buffer(self.grain)
+        shapely.prepare(strip)
+        return strip
+
     def length(self, loop: int) -> float:
         return float(self._offsets[loop][-1])
 

@@ -128,7 +128,7 @@ class Limits:
 
     def _inside(self) -> Limit:
         wall, free = self._site.wall, np.flatnonzero(self._free)
-        close = free[shapely.dwithin(wall.line, shapely.points(self._samples.points[free]), self._grain)]
+        close = free[shapely.contains_xy(wall.verge, *self._samples.points[free].T)]
         depths, inwards = wall.depth(self._samples.points[close])
         # Ten times as strict as the others, as no part may leave the design space.
         return Limit(-10 * self._rate(close, inwards), 10 * depths / self._grain - 3 * SLACK)

@@ -75,8 +75,10 @@ def _dual(
     """The step that minimises the Lagrangian, the dual's gradient, and its Hessian with the sign changed."""
     count = len(multipliers)
     step, slopes = np.empty(len(spread)), np.empty(count)
-    gradient = constraints - np.maximum(multipliers / PRICE - 1, 0)
-    curvature = np.diag((multipliers > PRICE) / PRICE)
+    gradient, curvature = np.empty(count), np.zeros((count, count))
+    for i in range(count):
+        gradient[i] = constraints[i] - max(multipliers[i] / PRICE - 1, 0)
+        curvature[i, i] = (multipliers[i] > PRICE) / PRICE
     for j in range(len(spread)):
         up, down = rising[0, j], falling[0, j]
         for i in range(count):

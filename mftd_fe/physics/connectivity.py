@@ -50,18 +50,20 @@ def linked_entries(starts: Indices, columns: Indices, firsts: Indices, labels: I
 
 def node_graph(cells: Indices) -> tuple[Indices, Indices]:
     """Each node and those that share a cell with it, as the row starts and sorted columns of a CSR matrix."""
-    return _graph(np.ascontiguousarray(cells, np.int32), np.iinfo(np.int32).max)
+    return _graph(np.ascontiguousarray(cells, np.int32), np.bincount(cells.ravel()), np.iinfo(np.int32).max)
 
 
 def upper_graph(cells: Indices) -> tuple[Indices, Indices]:
     """The upper triangle of the `node_graph`."""
-    return _graph(np.ascontiguousarray(cells, np.int32), 0)
+    return _graph(np.ascontiguousarray(cells, np.int32), np.bincount(cells.ravel()), 0)
 
 
 @njit(cache=True)
-def _graph(cells: Indices, below: int) -> tuple[Indices, Indices]:
-    """With the entries that are at most this far below the diagonal. They are filled in by column, and so sorted."""
-    counts = np.bincount(cells.ravel())
+def _graph(cells: Indices, counts: Indices, below: int) -> tuple[Indices, Indices]:
+    """With the entries that are at most this far below the diagonal. They are filled in by column, and so sorted.
+
+    Each node is in `counts` cells. Numba would take seconds to compile an assignment of an array to a slice.
+    """
     firsts, owners = counts.cumsum(), np.empty(cells.size, np.int32)
     for cell in range(len(cells)):
         for node in cells[cell]:
@@ -76,7 +78,10 @@ def _graph(cells: Indices, below: int) -> tuple[Indices, Indices]:
                 filled += (last[row] != column) & (row - column <= below)
                 last[row] = column
         ends[column + 1] = filled
-    starts[1:] = np.bincount(rows[:filled]).cumsum()
+    for entry in range(filled):
+        starts[rows[entry] + 1] += 1
+    for row in range(len(counts)):
+        starts[row + 1] += starts[row]
     columns, places = np.empty(filled, np.int32), starts.copy()
     for column in range(len(counts)):
         for entry in range(ends[column], ends[column + 1]):
