@@ -1,4 +1,4 @@
-"""How much of a run's tasks is spent in the heavy libraries, and how far one analysis is from its factorisation."""
+"""How much of the default run's tasks is in the heavy libraries, and how far one analysis is from its factorisation."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from benchmarks.table import Row
 from benchmarks.timing import milliseconds
 from mftd_fe.evolution import training
 from mftd_fe.evolution.ledger import FINISHING, Ledger
-from mftd_fe.evolution.loop import first_generation, next_generation
+from mftd_fe.evolution.loop import first_generation, is_over, next_generation
 from mftd_fe.evolution.tasks import in_process
 from mftd_fe.geometry.building import read_model
 from mftd_fe.physics.cholesky import Cholesky
@@ -28,7 +28,7 @@ HEAVY = [(Cholesky, "_factorise"), (Cholesky, "solve"), (gmsh.model.mesh, "gener
 
 
 def measure() -> list[Row]:
-    problem, model = read_model(PROBLEM.with_name("lbracket.toml"), ["search.effort=quick"])
+    problem, model = read_model(PROBLEM.with_name("lbracket.toml"))
     recipe, spent, parts = recipe_for(problem, model), Counter[str](), []
 
     def clocked(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,8 +48,10 @@ def measure() -> list[Row]:
         execute = in_process(context)
 
         def run() -> None:
-            elites = next_generation(recipe, first_generation(recipe, execute), execute).elites
-            parts.extend(recipe.finish(elites, Ledger(execute, recipe.seed, FINISHING).perform))
+            population = first_generation(recipe, execute)
+            while not is_over(recipe, population):
+                population = next_generation(recipe, population, execute)
+            parts.extend(recipe.finish(population.elites, Ledger(execute, recipe.seed, FINISHING).perform))
 
         whole, heavy = milliseconds(run), spent.total()
         spent.clear()
@@ -57,7 +59,7 @@ def measure() -> list[Row]:
         analysis = milliseconds(lambda: [workshop_of(model).analyse(shape).peak_stress for shape in shapes])
     return [
         Row(
-            "Quick run, outside factors, solves, Gmsh and VAE",
+            "Default run, outside factors, solves, Gmsh and VAE",
             (whole - heavy) / 1e3,
             "all of it",
             whole / 1e3,

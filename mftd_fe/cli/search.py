@@ -1,6 +1,8 @@
 """`mftd run` and `mftd export`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,17 @@ from mftd_fe.cli.define import Trust
 from mftd_fe.errors import InputError
 from mftd_fe.runs.api import launch
 
+Workers = Annotated[int | None, Option(metavar="N", min=1, help="Worker processes; one a core by default.")]
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here", file=sys.stderr)
+        raise
+
 
 def run(
     problem: Annotated[Path, Argument(metavar="PROBLEM", help="The problem file.")],
@@ -17,7 +30,7 @@ def run(
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key, as in search.seed=3.")
     ] = None,
-    workers: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes; one a core by default.")] = None,
+    workers: Workers = None,
     ranks_per_design: Annotated[
         int, Option(metavar="K", help="Under mpiexec, solve each design on K ranks: for designs too large for one.")
     ] = 1,
@@ -28,11 +41,8 @@ def run(
 
     Under mpiexec, every rank works.
     """
-    try:
+    with resumable():
         results = launch(problem, out, overrides or (), workers, ranks_per_design, minutes, trust, {})
-    except KeyboardInterrupt:
-        print("Interrupted. The same command goes on from here", file=sys.stderr)
-        raise
     if results is not None:
         from mftd_fe.runs.summary import summary
 
