@@ -9,6 +9,8 @@ from sample_files import LUG, LUG_GROUPS, OCC, PLATE, ROOT, TIP, WALL, model_of,
 
 from mftd_fe.geometry.building import read_model
 from mftd_fe.high_fidelity.appraisal import appraise
+from mftd_fe.high_fidelity.convergence import converge
+from mftd_fe.physics.probing import probed
 
 LEFT = '[[support]]\non = { near = [0, %g] }\nfix = ["x"]\n'
 BOTTOM = '[[support]]\non = { near = [%g, 0] }\nfix = ["y"]\n'
@@ -60,6 +62,15 @@ def test_uniform_tension_is_exact(tmp_path, plane, across):
     assert result["probe"]["displacement"][0] == pytest.approx(37 * 3e-3 * (1 - across**2), rel=1e-6)
     assert result["peak_stress"] == pytest.approx(3 * np.sqrt(1 - across + across**2), rel=1e-6)
     assert result["reactions"]["support[0]"] == pytest.approx([-240, 0], abs=1e-4)
+
+
+def test_the_jump_at_the_end_of_a_pressure_is_resolved_unasked(tmp_path):
+    """By Flamant's solution, just under that end the shear is p / pi and the normal stress is half of p."""
+    tables = LEFT % 20 + BOTTOM % 50 + "[[load]]\non = { box = [[60, 40], [100, 40]] }\npressure = 1\n"
+    plate = model(tmp_path, PLATE, tables + "[[load]]\non = { near = [100, 20] }\npressure = -5\n", "geometry.size=4")
+    solution = converge(plate, plate.space, []).analysis.solution
+    _, normal, _, shear = probed(solution, np.array([[60, 39.9]]))[1][0, 0]
+    assert (normal, abs(shear)) == pytest.approx((-0.5, 1 / np.pi), rel=0.02)
 
 
 def test_a_moment_bends_as_beam_theory_says(tmp_path):

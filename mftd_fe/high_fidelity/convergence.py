@@ -12,10 +12,10 @@ from mftd_fe.geometry.model import Model, PlaneModel
 from mftd_fe.geometry.outline import Outline
 from mftd_fe.geometry.triangulation import NO_POINTS, fit_mesh
 from mftd_fe.high_fidelity.analysis import VERIFIED_SHARE, Analysis
-from mftd_fe.high_fidelity.fitted import near, within_zones
+from mftd_fe.high_fidelity.fitted import near, towards, within_zones
 from mftd_fe.high_fidelity.gauge import gauge
 from mftd_fe.high_fidelity.measures import MODAL, Measures
-from mftd_fe.high_fidelity.singularities import Zone, sharp_corners
+from mftd_fe.high_fidelity.singularities import Zone, load_ends, sharp_corners
 from mftd_fe.physics.probing import probed
 from mftd_fe.physics.solution import Solution
 
@@ -108,8 +108,8 @@ def finer_analyses(model: PlaneModel, outline: Outline, zones: list[Zone], watch
             inner.append(around[shapely.contains_xy(outline.polygon.buffer(-zone.radius / 8), *around.T)])
     points = np.unique(np.concatenate(inner), axis=0)
 
-    by_zones = within_zones(zones, 0.3)
-    spacing, largest = (lambda at: np.minimum(by_zones(at), size)), 4 * size
+    by_zones, by_loads = within_zones(zones, 0.3), towards(load_ends(model), size / 32)
+    spacing, largest = (lambda at: np.min([by_zones(at), by_loads(at)], axis=0, initial=size)), 4 * size
     while True:
         mesh = fit_mesh(outline, spacing, largest, points, turn=0.2).mesh
         analysis = Analysis(outline, Solution(model, mesh), gauge(mesh, zones, VERIFIED_SHARE))

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from mftd_fe.arrays import Floats
 from mftd_fe.errors import Infeasible
@@ -28,6 +29,11 @@ def near(places: Floats, sizes: Floats, radii: Floats) -> Spacing:
     return spacing
 
 
+def towards(places: Floats, size: float) -> Spacing:
+    """Elements that shrink to `size` at each of a few places."""
+    return lambda points: size + GROWTH * cdist(points, places).min(axis=1, initial=np.inf)
+
+
 def within_zones(zones: list[Zone], share: float) -> Spacing:
     """Elements of `share` of a zone's radius within it."""
 
@@ -50,9 +56,10 @@ def mesh_shape(site: Site, shape: Shape, fineness: float = 1) -> FittedMesh:
     ]
     sizes = np.concatenate([np.repeat(np.diff(edge.breaks) * edge.length / 2, 2) for edge in shape.edges])
     by_edges, by_zones = near(np.concatenate(places), sizes, sizes / 2), within_zones(site.zones, 0.4)
+    by_loads = towards(site.load_ends, site.grain / 8)
 
     def spacing(points: Floats) -> Floats:
-        return np.minimum(np.minimum(by_edges(points), by_zones(points)), 3 * site.grain) / fineness
+        return np.min([by_edges(points), by_zones(points), by_loads(points)], axis=0, initial=3 * site.grain) / fineness
 
     # Curvature, and so stress, peaks at the knots.
     knots: dict[Curve, Floats] = {edge: edge.breaks for edge in shape.edges}

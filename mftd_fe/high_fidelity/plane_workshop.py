@@ -23,7 +23,7 @@ from mftd_fe.high_fidelity.verification import verify
 
 
 class PlaneWorkshop(Tracer):
-    polish = (0.1, 0.05)
+    polish = (0.06, 0.06, 0.03)
 
     def __init__(self, model: PlaneModel) -> None:
         super().__init__(Site(model))

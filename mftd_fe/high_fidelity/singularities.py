@@ -72,6 +72,10 @@ class Joints:
             patch.holds(self.before, tolerance) != patch.holds(self.after, tolerance)
         )
 
+    def smooth_ends(self, patch: Patch, tolerance: float) -> Floats:
+        """The places where it stops, other than at an outer corner."""
+        return self.points[self.ending(patch, tolerance) & (self.angles > np.radians(170))]
+
 
 def sliding_patches(model: PlaneModel) -> list[Patch]:
     return [s.patch for s in model.supports if s.patch.curves and s.kind != "pin" and not s.is_clamp]
@@ -121,7 +125,14 @@ def part_zones(model: PlaneModel) -> list[Zone]:
         forces = load_forces(load, model.thickness, points, normals, weights)
         if np.abs(cross(normals, forces)).sum() > 1e-3 * np.abs(forces).sum():
             # This stress grows only as the logarithm of the distance, so very little needs to be left out.
-            ends = joints.ending(load.patch, model.tolerance) & (joints.angles > np.radians(170))
+            ends = joints.smooth_ends(load.patch, model.tolerance)
             cause = f"the end of the shear traction of {load.name}"
-            zones += [Zone(cause, shapely.Point(point), model.ignore_within / 50) for point in joints.points[ends]]
+            zones += [Zone(cause, shapely.Point(point), model.ignore_within / 50) for point in ends]
     return zones
+
+
+def load_ends(model: PlaneModel) -> Floats:
+    """Where a load stops on a smooth edge. The stress jumps there, and only very small elements show either side."""
+    joints = Joints.of(model.space)
+    ends = [joints.smooth_ends(load.patch, model.tolerance) for load in model.loads if not load.bearing]
+    return np.concatenate([np.empty((0, 2)), *ends])

@@ -8,7 +8,7 @@ import shapely
 from mftd_fe.arrays import Floats
 from mftd_fe.geometry.model import PlaneModel
 from mftd_fe.geometry.wall import Station, Wall
-from mftd_fe.high_fidelity.singularities import part_zones, sharp_corners
+from mftd_fe.high_fidelity.singularities import load_ends, part_zones, sharp_corners
 
 MOST_GRAINS = 16_000
 """A part's detail follows the design mesh up to this many squares, as a step costs the cube of its control points."""
@@ -23,7 +23,7 @@ class Site:
         self.min_thickness = max(model.min_thickness, 0.75 * self.grain)
         anchors = shapely.GeometryCollection([model.solid, *(patch.geometry for patch in model.patches)])
         self.wall = Wall(model.space, self.grain, self.min_thickness + self.grain, anchors)
-        self.zones = part_zones(model)
+        self.zones, self.load_ends = part_zones(model), load_ends(model)
         self.corners = sharp_corners(model, model.space, self.zones)
         for mirror in model.mirrors:
             self.corners = np.unique(np.r_[self.corners, mirror.reflect(self.corners)], axis=0)
