@@ -11,10 +11,10 @@ def laplacian(side):
     return kronsum(line, line, format="csr")
 
 
-@pytest.mark.parametrize("ordering", ["external", "natural"])
-def test_it_solves_many_columns_before_and_after_an_update(ordering):
+@pytest.mark.parametrize("ordered", [False, True])
+def test_it_solves_many_columns_before_and_after_an_update(ordered):
     matrix, right = laplacian(12), np.random.default_rng(0).normal(size=(144, 7))
-    factor = Cholesky(matrix.copy(), ordering)
+    factor = Cholesky(matrix.copy(), ordered)
     assert matrix @ factor.solve(right) == pytest.approx(right)
     factor.update(3 * matrix.data)
     assert 3 * matrix @ factor.solve(right) == pytest.approx(right)

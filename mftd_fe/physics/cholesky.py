@@ -46,22 +46,21 @@ def factor_size(pattern: Pattern, most: float) -> tuple[float, float]:
 class Cholesky:
     """The factor of a symmetric positive definite matrix, of which only the upper triangle is read.
 
-    With the `external` ordering CHOLMOD chooses the order of elimination. With `natural` it weighs the matrix's own
-    against those that it finds, and `given` takes that without a search.
+    CHOLMOD searches for an order of elimination, unless the matrix is `ordered` already.
     """
 
-    def __init__(self, matrix: csr_array, ordering: Literal["external", "natural", "given"] = "external") -> None:
+    def __init__(self, matrix: csr_array, ordered: bool = False) -> None:
         self._matrix, self._values = _wrap(matrix), matrix.data
         self._matrix.setOption(PETSc.Mat.Option.SPD, True)  # type: ignore[arg-type]
         options = PETSc.Options(PREFIX)
         for name, value in OPTIONS.items():
             options.setValue(name, value)
-        options.setValue("mat_cholmod_nmethods", str(int(ordering == "given")))
+        options.setValue("mat_cholmod_nmethods", str(int(ordered)))
         self._solver = PETSc.PC().create(PETSc.COMM_SELF)
         self._solver.setOptionsPrefix(PREFIX)
         self._solver.setType("cholesky")
         self._solver.setFactorSolverType("cholmod")
-        self._solver.setFactorOrdering("external" if ordering == "external" else "natural")
+        self._solver.setFactorOrdering("natural" if ordered else "external")
         self._solver.setOperators(self._matrix)
         self._factorise()
 

@@ -50,11 +50,16 @@ def shape_gradients(mesh: Mesh, at: Floats) -> tuple[Floats, Floats]:
     local = tabulate(mesh.cell_type, at)[1:]
     if mesh.dimension == 3:
         return _solid_gradients(np.ascontiguousarray(local.transpose(1, 2, 0)), mesh.points[mesh.cells])
-    x, y = mesh.points[:, 0][mesh.cells], mesh.points[:, 1][mesh.cells]
-    a, b, c, d = (coordinate @ derivative.T for coordinate in (x, y) for derivative in local)
-    determinants = a * d - b * c
-    a, b, c, d = ((entry / determinants)[..., None] for entry in (a, b, c, d))
+    entries, determinants = _plane_jacobians(mesh, local)
+    a, b, c, d = ((entry / determinants)[..., None] for entry in entries)
     return np.stack([d * local[0] - c * local[1], a * local[1] - b * local[0]], axis=-1), determinants
+
+
+def _plane_jacobians(mesh: Mesh, local: Floats) -> tuple[list[Floats], Floats]:
+    """The four entries of J and its determinant, each by (cell, point)."""
+    x, y = mesh.points[:, 0][mesh.cells], mesh.points[:, 1][mesh.cells]
+    a, b, c, d = entries = [coordinate @ derivative.T for coordinate in (x, y) for derivative in local]
+    return entries, a * d - b * c
 
 
 @njit(cache=True, error_model="numpy")
@@ -102,6 +107,8 @@ def batches(mesh: Mesh) -> list[Mesh]:
 def nodal_volumes(mesh: Mesh) -> Floats:
     """The integral of each shape function over each cell."""
     at, weights, values = quadrature(mesh.cell_type)
+    if mesh.dimension == 2:
+        return (_plane_jacobians(mesh, tabulate(mesh.cell_type, at)[1:])[1] * weights) @ values
     return np.concatenate([(shape_gradients(batch, at)[1] * weights) @ values for batch in batches(mesh)])
 
 

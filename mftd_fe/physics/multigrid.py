@@ -63,7 +63,7 @@ class Multigrid:
             diagonal = values[pattern.diagonal_blocks]
         values[np.diagonal(pattern.diagonal_blocks, axis1=1, axis2=2)] *= 1 + SHIFT
         if self._factor is None:
-            self._factor = Cholesky(pattern.matrix(values), "given")
+            self._factor = Cholesky(pattern.matrix(values), ordered=True)
         else:
             self._factor.update(values)
         self._solve = self._factor.solve

@@ -74,11 +74,7 @@ class System:
         values[self.pattern.diagonal(rows) + axes] = springs
         assemble(values)
         if self._factor is None:
-            # The order of a plane design mesh may not suit a slender piece of it.
-            ordering: Literal["natural", "given"] = (
-                "natural" if self.mesh.cell_type in ("triangle", "quad") else "given"
-            )
-            self._factor = Cholesky(self.pattern.matrix(values), ordering)
+            self._factor = Cholesky(self.pattern.matrix(values), ordered=True)
         else:
             self._factor.update(values)
         factor = self._factor
