@@ -11,8 +11,11 @@ import pytest
 import shapely
 from sample_files import PLATE, ROOT, TIP, WALL, problem_on, written
 
+from mftd_fe.evolution.design import Design
+from mftd_fe.geometry.building import read_model
 from mftd_fe.geometry.curves import Line, Spline
 from mftd_fe.geometry.reading import read_outline
+from mftd_fe.runs.start import recipe_for
 
 REFEREE = ROOT.parent / "shared" / "referee"
 SMALL = ["effort=quick", "seeds=2", "mutants=2", "children=1", "generations=1"]
@@ -104,3 +107,20 @@ def test_a_stress_limit_finds_its_own_range(tmp_path):
     part = read_outline(tmp_path / "part.dxf").polygon
     mirrored = shapely.transform(part, lambda points: points * [1, -1] + [0, 40])
     assert shapely.hausdorff_distance(part, mirrored, densify=0.5) < 0.06 * 2
+
+
+@pytest.mark.parametrize(("lightest", "retried"), [(41, []), (55, [("p00b", 0.25)])])
+def test_a_part_that_finishing_spoils_is_made_again_from_another_design(lightest, retried):
+    problem, model = read_model(BRACKET[0], ["search.parts=7"])
+    volumes, batches = np.linspace(0.2, 0.5, 7).round(2), []
+    elites = [Design(np.zeros(1), {"volume_fraction": volume, "peak_stress": 8 / volume}, "") for volume in volumes]
+
+    def perform(tasks):
+        batches.append([(task.arguments["name"], task.arguments["parent"], task.arguments["volume"]) for task in tasks])
+        return [
+            Design(np.zeros(1), {"volume_fraction": at, "peak_stress": lightest if at == 0.2 else 8 / at}, "", id=name)
+            for name, _, at in batches[-1]
+        ]
+
+    recipe_for(problem, model).finish(elites, perform)
+    assert [(name, parent.quantities["volume_fraction"]) for name, parent, _ in batches[1]] == retried

@@ -66,6 +66,9 @@ REFINEMENTS_PER_CHILD = 4 / 3
 PROMISE = 1.03
 """A refinement goes on while it may end within this factor of the best in its niche."""
 
+SPOILT = 1.15
+"""A part whose verified stress is this many times what the search expected is finished again, from another design."""
+
 
 class FittedRecipe(ModelRecipe):
     lagging = True
@@ -139,15 +142,17 @@ class FittedRecipe(ModelRecipe):
         levels = {f"p{index:02}": float(volume) for index, volume in enumerate(volumes)}
         parts = perform([self._finish(name, niches.ranked(at)[0], at) for name, at in reversed(levels.items())])
 
-        # Where a part failed, or a lighter one beats it, try again from the best that there is.
+        # Where a part failed, was spoilt, or a lighter one beats it, try again from the best that there is.
         kept, retries = front(parts, self.goal), []
         for name, volume in levels.items():
-            if name in (part.id for part in kept):
+            most = SPOILT * niches.best_stress(volume)
+            sound = [part.id for part in parts if part.quantities["peak_stress"] <= most]
+            if name in sound and name in (part.id for part in kept):
                 continue
             lighter = [part for part in kept if 0 < volume - part.quantities["volume_fraction"] < 1.1 * niches.width]
             if lighter:
                 retries.append(self._finish(f"{name}b", lighter[-1], volume))
-            elif name not in (part.id for part in parts):
+            elif name not in sound:
                 retries.append(self._finish(f"{name}b", niches.ranked(volume)[:2][-1], volume))
         return parts + perform(retries[::-1])
 
