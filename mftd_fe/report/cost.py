@@ -7,7 +7,7 @@ from mftd_fe.problem.faults import counted
 from mftd_fe.problem.schema import Problem
 
 MINUTES = {
-    "fitted": {"quick": 1.2, "normal": 11, "thorough": 260},
+    "fitted": {"quick": 0.8, "normal": 6, "thorough": 140},
     "paper": {"quick": 0.5, "normal": 5.5, "thorough": 50},
 }
 """For the L-bracket of 6,400 cells, on one core. The thorough ones are scaled from the normal ones' tasks."""

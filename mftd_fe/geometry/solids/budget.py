@@ -13,8 +13,8 @@ FEWEST_TETRAHEDRA = 10_000
 
 WORKER_GIGABYTES = 1.0
 MESH_GIGABYTES = 3.0
-MINUTES = {"quick": 8.0, "normal": 26.0, "thorough": 600.0}
-"""On one core. The last is scaled from the normal run's tasks."""
+MINUTES = {"quick": 5.5, "normal": 18.0, "thorough": 420.0}
+"""On one core. The first and last are scaled from the normal run's tasks."""
 
 TETRAHEDRA_IN_CUBE = 4.7
 """How many Gmsh fits into a cube whose side is the element size."""
