@@ -45,14 +45,16 @@ def test_a_problem_file_chooses_a_control_and_a_checkpoint_keeps_it(setting, kin
     assert_array_equal(kept.encode(images), bred.autoencoder.encode(images))
 
 
-def test_the_default_recipe_blends_two_elites_into_each_candidate():
+def test_the_default_recipe_averages_a_blend_of_two_elites_with_the_first_parent():
     problem, model = read_model(PROBLEM, [*SMALL, "search.recipe=fitted", "search.crossover=blend"])
     recipe, rng = recipe_for(problem, model), np.random.default_rng(0)
     densities = rng.random((3, len(model.mesh.cells)))
     figures = [{"volume_fraction": volume, "peak_stress": 1 / volume} for volume in (0.4, 0.5, 0.6)]
     elites = [Design(density, quantities, "seed") for density, quantities in zip(densities, figures, strict=True)]
     learned = pkgutil.resolve_name(recipe.learner)(None, rng, recipe.images(elites), recipe.training)
-    candidates = recipe.children(1, elites, learned.autoencoder, rng)[0].arguments["densities"]
+    candidates = np.array([task.arguments["density"] for task in recipe.children(1, elites, learned.autoencoder, rng)])
     weights = np.linalg.lstsq(densities.T, candidates.T)[0].T
     assert_allclose(weights @ densities, candidates, atol=1e-5)
-    assert set((weights > 1e-5).sum(axis=1)) == {2}
+    blends = 2 * weights - np.eye(3)[weights.argmax(axis=1)]
+    assert blends.min() > -1e-5
+    assert set((blends > 1e-5).sum(axis=1)) == {2}
