@@ -144,15 +144,15 @@ class FittedRecipe(ModelRecipe):
 
         # Where a part failed, was spoilt, or a lighter one beats it, try again from the best that there is.
         kept, retries = front(parts, self.goal), []
+        stresses = {part.id: part.quantities["peak_stress"] for part in parts}
         for name, volume in levels.items():
-            most = SPOILT * niches.best_stress(volume)
-            sound = [part.id for part in parts if part.quantities["peak_stress"] <= most]
-            if name in sound and name in (part.id for part in kept):
+            sound = name in stresses and stresses[name] <= SPOILT * niches.best_stress(volume)
+            if sound and name in (part.id for part in kept):
                 continue
             lighter = [part for part in kept if 0 < volume - part.quantities["volume_fraction"] < 1.1 * niches.width]
             if lighter:
                 retries.append(self._finish(f"{name}b", lighter[-1], volume))
-            elif name not in sound:
+            elif not sound:
                 retries.append(self._finish(f"{name}b", niches.ranked(volume)[:2][-1], volume))
         return parts + perform(retries[::-1])
 
